@@ -12,11 +12,6 @@ Mask = NDArray[np.bool_]
 NOTHING: Ints = np.empty(0, np.int64)
 
 
-def ceil_div(amount: Any, size: int) -> Any:
-    """Round a number, or each number of an array, up to whole units of `size`."""
-    return -(-amount // size)
-
-
 def starts_of(lengths: Ints) -> Ints:
     """Where each of these lengths starts, when they are laid end to end."""
     starts: Ints = np.cumsum(lengths) - lengths

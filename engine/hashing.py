@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ints
 from engine.expression import Expression, parse_levels
+from engine.key_values import mix
 from engine.keys import Keys
 
 Words = NDArray[np.uint64]
@@ -18,10 +19,7 @@ GOLDEN = 0x9E3779B97F4A7C15  # 2^64 divided by the golden ratio
 
 def mixed(words: Words, salt: int) -> Words:
     """SplitMix64's finaliser: every bit of the key reaches every bit of the result."""
-    x: Words = words + np.uint64((salt + 1) * GOLDEN % 2**64)
-    x = (x ^ x >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ x >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return (x ^ x >> np.uint64(31)) >> np.uint64(32)
+    return mix(words + np.uint64((salt + 1) * GOLDEN % 2**64)) >> np.uint64(32)
 
 
 def multiplicative(words: Words, salt: int) -> Words:

@@ -10,12 +10,13 @@ import pandas as pd
 
 from engine.arrays import Ints, stable_order
 from engine.generate import generate_tables
-from engine.keys import Keys, encode_inputs, encode_keys
+from engine.key_columns import key_columns
+from engine.keys import Keys, encode_keys
 from engine.operator_examples import ALL_EXAMPLES
 from engine.operator_keys import operator_columns
 from engine.predicate import Predicate, parse_predicate
 from engine.storage import SIDES, Disk, File
-from engine.table import Table, key_columns
+from engine.table import Table
 
 if TYPE_CHECKING:
     from engine.scenario import Scenario
@@ -89,13 +90,13 @@ def lay_out(scenario: "Scenario") -> Inputs:
     columns: Sequence[tuple[str, ...]]
     if operator := scenario.operator:
         columns = operator_columns(operator, given, on)
-        keys = encode_inputs([table.frame for table in tables], columns, operator.groups)
+        keys = encode_keys([table.frame for table in tables], columns, operator.groups)
     elif scenario.has_key:
         columns = key_columns(tables[0], tables[1], on)
-        keys = encode_inputs([table.frame for table in tables], columns)
+        keys = encode_keys([table.frame for table in tables], columns)
     else:  # one key for every row, so that every pair is left to the predicate
         same = [pd.DataFrame({"k": np.zeros(len(table), np.int64)}) for table in tables]
-        columns, keys = [], encode_keys(same[0], same[1], [("k", "k")])
+        columns, keys = [], encode_keys(same, [("k", "k")])
     r_size, s_size = scenario.page_sizes(max(map(len, tables)))
     disk = Disk((r_size, s_size, s_size)[: len(tables)])
     files = tuple(

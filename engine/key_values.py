@@ -90,8 +90,8 @@ class Texts(Values):
         words = word_at[np.repeat(_starts(lengths), word_counts) + place]
         overshoot = np.maximum(place + 8 - np.repeat(lengths, word_counts), 0)
         words <<= (8 * overshoot).view(np.uint64)  # drops the bytes of the next text
-        mixed = _mix(_mix(words) + (place + 1).view(np.uint64) * _ODD)
-        return _mix(_sums(mixed, word_counts) + lengths.view(np.uint64))
+        mixed = mix(mix(words) + (place + 1).view(np.uint64) * _ODD)
+        return mix(_sums(mixed, word_counts) + lengths.view(np.uint64))
 
 
 class Decimals(Texts):
@@ -149,7 +149,7 @@ class Tuples(Values):
     def fingerprints(self) -> Bits:
         prints = np.zeros(len(self), np.uint64)
         for values, codes in self.parts:
-            prints = _mix(prints + _ODD + values.fingerprints()[codes])
+            prints = mix(prints + _ODD + values.fingerprints()[codes])
         return prints
 
 
@@ -192,7 +192,7 @@ def _sums(items: NDArray[Any], lengths: Ints) -> NDArray[Any]:
     return np.diff(running[np.cumsum(lengths)], prepend=running[:1])
 
 
-def _mix(bits: Bits) -> Bits:
+def mix(bits: Bits) -> Bits:
     """The finaliser of SplitMix64."""
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

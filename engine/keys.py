@@ -63,12 +63,6 @@ class _Column(NamedTuple):
 
 
 def encode_keys(
-    left: pd.DataFrame, right: pd.DataFrame, columns: Sequence[tuple[str, ...]]
-) -> Keys:
-    return encode_inputs((left, right), columns)
-
-
-def encode_inputs(
     frames: Sequence[pd.DataFrame], columns: Sequence[tuple[str, ...]], nulls_group: bool = False
 ) -> Keys:
     """Each of `columns` has a name in every frame. With `nulls_group`, NULL gets a code too."""

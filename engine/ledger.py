@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING
 
-from engine.arrays import ceil_div
+from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.events import Action
 

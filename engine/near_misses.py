@@ -24,7 +24,7 @@ def few_matches_hint(
     """Names the cause with an example, or None if none is visible. `keys` saves encoding again."""
     known = keys if len(columns) == 1 else None
     hints = (
-        _hint(left, right, pair, known or encode_keys(left.frame, right.frame, [pair]))
+        _hint(left, right, pair, known or encode_keys([left.frame, right.frame], [pair]))
         for pair in columns
     )
     return " ".join(filter(None, hints)) or None

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from engine.errors import JoinlabError
-from engine.table import Table, key_columns
+from engine.key_columns import key_columns
+from engine.table import Table
 
 if TYPE_CHECKING:
     from engine.operators.definition import Operator

@@ -1,13 +1,13 @@
 """Validated, frozen settings that read the same from Python, the command and a link."""
 
 from collections.abc import Mapping
-from difflib import get_close_matches
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from engine.errors import JoinlabError
+from engine.words import unknown
 
 T = TypeVar("T")
 
@@ -55,9 +55,7 @@ class Options(BaseModel):
         field = str(error["loc"][0])
         name = option_name(field)
         if error["type"] == "extra_forbidden":
-            known = [option_name(other) for other in cls.model_fields]
-            nearest = get_close_matches(name, known) or known
-            return f"There is no option {name[:40]!r}. Try: {', '.join(nearest)}."
+            return str(unknown("option", name, [option_name(other) for other in cls.model_fields]))
         if error["type"] == "missing":
             return f"Give {name}: {cls.model_fields[field].description}"
         wanted = error["msg"].replace("Input should", "it should").split(", unable")[0]

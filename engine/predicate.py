@@ -52,7 +52,7 @@ def parse_predicate(text: str, tables: Sequence[Table]) -> Predicate:
         other_side, other = side, pd.Series([quoted[1] if quoted else operand])
     else:
         other_side, other = _column(operand, tables, " Put text in single quotes.")
-    keys = encode_keys(column.to_frame("v"), other.to_frame("v"), [("v", "v")])
+    keys = encode_keys([column.to_frame("v"), other.to_frame("v")], [("v", "v")])
     ranks = np.append(keys.ranks, -1)  # NULL's code is -1, and so is its rank
     mine, theirs = ranks[keys.codes[0]], ranks[keys.codes[1]]
     if side != other_side:

@@ -13,9 +13,9 @@ from engine.options import Options
 from engine.run import Run
 from engine.storage import SIDES, File
 from engine.trace.events import READS, WRITES, listed
+from engine.words import unknown
 from lessons import moments
 from lessons.figures import Facts, Figure, Notation
-from lessons.source import unknown
 
 
 def of_book(name: str) -> Facts:

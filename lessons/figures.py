@@ -10,7 +10,7 @@ from typing import Any
 from simpleeval import InvalidExpression, SimpleEval
 
 from engine.errors import JoinlabError
-from lessons.source import unknown
+from engine.words import unknown
 
 Facts = Mapping[str, Any]
 Figure = int | float | str

@@ -7,7 +7,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from engine.errors import JoinlabError
-from lessons.source import Fields, LessonError, Text, at, read_fields, unknown
+from engine.words import unknown
+from lessons.source import Fields, LessonError, Text, at, read_fields
 from lessons.text import MARKDOWN
 
 FORMAT = 1

@@ -6,7 +6,7 @@ from itertools import pairwise
 from engine.errors import JoinlabError
 from engine.run import Run
 from engine.trace.events import IO, KINDS, WRITES, Action, Actions
-from lessons.source import unknown
+from engine.words import unknown
 
 # Where a kind and one of its actions share a name, the name means the whole kind.
 EVENTS: dict[str, Actions] = {

@@ -9,12 +9,13 @@ import pandas as pd
 from engine.errors import JoinlabError
 from engine.run import Run
 from engine.storage import SIDES
+from engine.words import unknown
 from lessons import facts, moments
 from lessons.figures import Facts, evaluate, written
 from lessons.loader import Block, Lesson
 from lessons.parts import PLOTS, Choice, Part, Prose, Question, Replay, Trial, Tuning
 from lessons.scope import Scope
-from lessons.source import Fields, LessonError, Text, at, unknown
+from lessons.source import Fields, LessonError, Text, at
 from lessons.text import as_html, as_plain
 
 MAX_CUT = 700  # steps, all of which are pictured at once

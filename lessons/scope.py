@@ -13,9 +13,10 @@ from engine.errors import JoinlabError
 from engine.files.reading import read_keys, read_pasted
 from engine.run import Run, execute
 from engine.scenario import Scenario
+from engine.words import unknown
 from lessons import facts
 from lessons.figures import Facts, evaluate
-from lessons.source import Fields, LessonError, Text, at, expect, unknown
+from lessons.source import Fields, LessonError, Text, at, expect
 
 _TABLES = {"r-keys": read_keys, "s-keys": read_keys, "r-table": read_pasted, "s-table": read_pasted}
 

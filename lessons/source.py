@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from typing import Self, TypeVar
 
 import yaml
 
 from engine.errors import JoinlabError
+from engine.words import unknown
 
 T = TypeVar("T")
 _DEEPEST = 6
@@ -29,12 +29,6 @@ def at(line: int, file: str = "") -> Iterator[None]:
         raise LessonError(error.line, error.problem, file) from None
     except JoinlabError as error:
         raise LessonError(line, str(error), file) from None
-
-
-def unknown(what: str, name: str, known: Collection[str]) -> JoinlabError:
-    nearest = get_close_matches(name, list(known)) or list(known)
-    advice = f" Try: {', '.join(nearest)}." if nearest else ""
-    return JoinlabError(f"There is no {what} {name[:40]!r}.{advice}")
 
 
 class Text(str):

@@ -5,8 +5,9 @@ import json
 import engine
 from engine.algorithms import ALGORITHMS
 from engine.algorithms.definition import Algorithm
-from engine.costs.sheet import Estimate, ceil_div
+from engine.costs.sheet import Estimate
 from engine.primitives.chunks import nested_loop
+from engine.rounding import ceil_div
 from tests.audit import audit
 from visualizer.cli import main
 from visualizer.scene.scene import picture

@@ -10,11 +10,12 @@ import streamlit as st
 from engine.cells import as_arrow, as_text
 from engine.errors import JoinlabError
 from engine.files.links import fits_in_link
+from engine.key_columns import key_text, suggest_key
 from engine.keys import encode_keys
 from engine.near_misses import few_matches_hint
 from engine.scenario import Scenario
 from engine.storage import SIDES
-from engine.table import Table, key_text, suggest_key
+from engine.table import Table
 from visualizer import own_tables_sources as sources
 from visualizer.chrome import plain, show_error
 
@@ -167,7 +168,7 @@ def _choose_key(left: Table, right: Table) -> list[tuple[str, str]]:
 
 
 def _describe_key(left: Table, right: Table, pairs: list[tuple[str, str]]) -> None:
-    keys = encode_keys(left.frame, right.frame, pairs)
+    keys = encode_keys([left.frame, right.frame], pairs)
     r, s = (np.bincount(codes[codes >= 0], minlength=keys.distinct) for codes in keys.codes)
     matching = f"{r[s > 0].sum():,} of {len(left):,} rows of R have a match in S."
     st.text(" ".join([*keys.readings, matching]))

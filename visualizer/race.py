@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.arrays import ceil_div
+from engine.rounding import ceil_div
 from engine.run import Run
 from engine.trace.events import IO
 from visualizer.charts.colours import colour

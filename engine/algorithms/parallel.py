@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
-from engine.arrays import ceil_div
 from engine.context import Context
 from engine.errors import JoinlabError
 from engine.inputs import Inputs
@@ -21,6 +20,7 @@ from engine.loads import report
 from engine.matching import KEEPS
 from engine.primitives.chunks import build_and_probe
 from engine.primitives.exchange import exchange, hottest_keys, stay_put
+from engine.rounding import ceil_div
 from engine.storage import SIDES, Batch, File
 from engine.trace.crew import Crew
 

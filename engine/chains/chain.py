@@ -15,17 +15,17 @@ import numpy as np
 import pandas as pd
 
 from engine.algorithms import ALGORITHMS
-from engine.arrays import ceil_div
 from engine.chains.query import Query
 from engine.costs import Cost, solve
-from engine.costs.sheet import nearest
 from engine.errors import JoinlabError
+from engine.key_columns import key_text
 from engine.keys import encode_keys
 from engine.limits import MAX_ROWS
 from engine.options import option_name
+from engine.rounding import ceil_div, nearest
 from engine.run import Run, execute
 from engine.scenario import Scenario
-from engine.table import Table, key_text
+from engine.table import Table
 
 Order = tuple[int, ...]  # join n is between tables n and n + 1, counting from 1
 MISESTIMATED = "intermediate results not as estimated"
@@ -162,7 +162,7 @@ class Chain:
 
     def _distinct_keys(self, join: int) -> int:
         left, right = self.query.tables[join - 1 : join + 1]
-        keys = encode_keys(left.frame, right.frame, self.query.keys[join - 1])
+        keys = encode_keys([left.frame, right.frame], self.query.keys[join - 1])
         return max(1, *(int(np.count_nonzero(np.bincount(c[c >= 0]))) for c in keys.codes))
 
 

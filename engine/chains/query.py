@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.errors import JoinlabError
+from engine.key_columns import key_columns
 from engine.limits import MAX_CHAINED_TABLES
-from engine.table import Table, key_columns
+from engine.table import Table
 
 Key = list[tuple[str, str]]
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from engine.budget import SORTS, exactly
 from engine.costs.around import Extra
 from engine.costs.formulas import FORMULAS, formula_for
-from engine.costs.sheet import Estimate, Number, Sheet, Step, nearest, show, signed
+from engine.costs.sheet import Estimate, Number, Sheet, Step, show, signed
+from engine.rounding import nearest
 
 
 @dataclass(frozen=True)

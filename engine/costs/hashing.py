@@ -7,7 +7,8 @@ from math import ceil
 
 from engine.costs.loops import classic
 from engine.costs.partitioning import partition
-from engine.costs.sheet import ONE_SPLIT, Estimate, Number, Passes, Sheet, ceil_div, nearest
+from engine.costs.sheet import ONE_SPLIT, Estimate, Number, Passes, Sheet
+from engine.rounding import ceil_div, nearest
 
 
 def grace(sheet: Sheet) -> Estimate:

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from engine.budget import exactly
-from engine.costs.sheet import Estimate, Number, Sheet, ceil_div, show
+from engine.costs.sheet import Estimate, Number, Sheet, show
 from engine.costs.sizes import rows_of
 from engine.errors import JoinlabError
+from engine.rounding import ceil_div
 
 
 def tuple_nested_loop(sheet: Sheet) -> Estimate:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.costs.sheet import ONE_SPLIT, Estimate, Input, Number, Sheet, ceil_div
+from engine.costs.sheet import ONE_SPLIT, Estimate, Input, Number, Sheet
 from engine.errors import JoinlabError
+from engine.rounding import ceil_div
 
 
 def one_input(sheet: Sheet) -> Estimate:

@@ -13,20 +13,12 @@ from typing import NamedTuple, TypeVar
 from engine.books import Book
 from engine.budget import Budget
 from engine.costs.problem import Problem, Source
+from engine.rounding import ceil_div
 
 Number = int | Fraction
 N = TypeVar("N", bound=Number)
 Passes = tuple[Sequence[Number], Sequence[Number]]
 ONE_SPLIT = "one partitioning pass is enough"
-
-
-def ceil_div(a: Number, b: Number) -> int:
-    return -(-a // b)
-
-
-def nearest(value: Number) -> int:
-    """Halves go up, as they do by hand."""
-    return (2 * value + 1) // 2
 
 
 def show(value: Number | float) -> str:

@@ -9,9 +9,10 @@ from engine.budget import SORTS, is_hash
 from engine.costs.answer import Cost
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
-from engine.costs.sheet import Number, nearest, signed
+from engine.costs.sheet import Number, signed
 from engine.costs.solver import solve
 from engine.errors import JoinlabError
+from engine.rounding import nearest
 
 
 class Reason(NamedTuple):

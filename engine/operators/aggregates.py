@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.arrays import Ints
 from engine.errors import JoinlabError
 from engine.inputs import Inputs
-from engine.keys import encode_inputs
+from engine.keys import encode_keys
 from engine.table import Table
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Aggregate:
         self.name, self._column = f"{function}({name})", table.frame[name]
         if self._column.dtype.kind in "iub":  # these cannot hold the NULL of an empty group
             self._column = self._column.convert_dtypes()
-        self._values = encode_inputs([table.frame], [(name,)])  # they compare as keys do
+        self._values = encode_keys([table.frame], [(name,)])  # they compare as keys do
         is_text = "as text" in self._values.readings[0] and self._column.dtype.kind != "f"
         if function in ("sum", "avg") and is_text:
             raise JoinlabError(f"{self.name} needs numbers, and {self._values.readings[0]}")

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from engine.algorithms.definition import Algorithm
-from engine.arrays import Ints, ceil_div
+from engine.arrays import Ints
 from engine.context import Context
+from engine.rounding import ceil_div
 from engine.storage import File
 
 if TYPE_CHECKING:

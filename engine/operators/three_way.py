@@ -14,13 +14,13 @@ from engine.arrays import Ints
 from engine.chains.query import table_query
 from engine.context import Context
 from engine.inputs import Inputs
+from engine.key_columns import key_text
 from engine.ledger import Cause
 from engine.operators.definition import PARTITION_LINES, Held, Operator, frames_for
 from engine.operators.grouping import leave_unread
 from engine.primitives.partition import Split, partition_all
 from engine.primitives.three_files import join_three
 from engine.storage import File
-from engine.table import key_text
 
 if TYPE_CHECKING:
     from engine.run import Run

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, ceil_div, spread, starts_of
+from engine.arrays import Ints, spread, starts_of
+from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.events import Action
 from engine.trace.slots import Slot, once

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask, ceil_div
+from engine.arrays import NOTHING, Ints, Mask
 from engine.context import Context
 from engine.hashing import Hash
 from engine.ledger import Cause
@@ -20,6 +20,7 @@ from engine.primitives.bit_filter import filter_on, screen
 from engine.primitives.hash_table import HashTable, table_hash
 from engine.primitives.scan import Scan, pass_over
 from engine.primitives.walk import walk, walk_counts
+from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, ceil_div, spread, stable_order
+from engine.arrays import NOTHING, Ints, spread, stable_order
 from engine.context import Context, decision
 from engine.primitives.arrivals import Arrivals, GrowingTable
 from engine.primitives.hash_table import table_hash
 from engine.primitives.pool import Cell, Frames, Snapshot
 from engine.primitives.scan import Scan
 from engine.primitives.stream import Flow, page_fields, stretch_slots
+from engine.rounding import ceil_div
 from engine.storage import SIDES, Batch, File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment

@@ -7,12 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, ceil_div
+from engine.arrays import NOTHING, Ints
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.hash_table import table_hash
 from engine.primitives.scan import Scan
 from engine.primitives.shared_table import SharedTable
+from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment

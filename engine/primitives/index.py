@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, ceil_div, spread, stable_order, starts_of
+from engine.arrays import Ints, spread, stable_order, starts_of
 from engine.context import Context
 from engine.inputs import Inputs
 from engine.keys import Keys
@@ -17,6 +17,7 @@ from engine.ledger import Cause
 from engine.primitives.bit_filter import screen
 from engine.primitives.scan import Scan, pass_over
 from engine.primitives.walk import walk
+from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action, make_events
 from engine.trace.segment import Segment

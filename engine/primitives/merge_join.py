@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask, ceil_div, spread
+from engine.arrays import NOTHING, Ints, Mask, spread
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.runs import RunReader
 from engine.primitives.sort import places_of
 from engine.primitives.walk import walk
+from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, ceil_div, cut, spread, starts_of
+from engine.arrays import Ints, cut, spread, starts_of
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.bit_filter import dropped_but_kept, filter_on, note_drops, screen
@@ -13,6 +13,7 @@ from engine.primitives.buffers import Buffers
 from engine.primitives.runs import RunReader
 from engine.primitives.scan import Scan
 from engine.primitives.tournament import Tournament, sorted_within
+from engine.rounding import ceil_div
 from engine.storage import SIDES, Batch, File
 from engine.trace.events import Action
 from engine.trace.segment import Segment

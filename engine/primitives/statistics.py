@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from engine.arrays import Ints, ceil_div
+from engine.arrays import Ints
 from engine.context import Context
 from engine.hashing import Hash
 from engine.ledger import Cause
 from engine.primitives.partition import Resident
+from engine.rounding import ceil_div
 from engine.storage import File
 
 

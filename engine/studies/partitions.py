@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints, ceil_div
+from engine.arrays import Ints
 from engine.errors import JoinlabError
 from engine.hashing import Hashes
 from engine.inputs import lay_out
+from engine.rounding import ceil_div
 from engine.run import Run, execute
 from engine.scenario import Scenario
 from engine.storage import SIDES, Batch, File

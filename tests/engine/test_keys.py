@@ -10,15 +10,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.errors import JoinlabError
+from engine.key_columns import key_columns
 from engine.keys import encode_keys
 from engine.near_misses import few_matches_hint
-from engine.table import Table, key_columns
+from engine.table import Table
 
 ON = [("k", "k")]
 
 
 def encode(left, right):
-    return encode_keys(pd.DataFrame({"k": left}), pd.DataFrame({"k": right}), ON)
+    return encode_keys([pd.DataFrame({"k": left}), pd.DataFrame({"k": right})], ON)
 
 
 def matches(left, right):
@@ -101,7 +102,7 @@ def test_a_fingerprint_ignores_the_other_keys(key, others):
 def test_a_key_of_several_columns():
     left = pd.DataFrame({"a": [2, 1, 1, None], "b": ["x", "y", "x", "x"]})
     right = pd.DataFrame({"c": [1, None], "b": ["y", "x"]})
-    keys = encode_keys(left, right, [("a", "c"), ("b", "b")])
+    keys = encode_keys([left, right], [("a", "c"), ("b", "b")])
     assert [keys.label(code) for code in keys.codes[0]] == ["2, x", "1, y", "1, x", "NULL"]
     assert keys.codes[1].tolist() == [keys.codes[0][1], -1]
     assert keys.ranks[keys.codes[0][:3]].tolist() == [2, 1, 0]

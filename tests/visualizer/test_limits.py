@@ -14,7 +14,8 @@ import engine
 from engine import JoinlabError, limits
 from engine.files.reading import read_bytes
 from engine.files.run_tables import event_frames
-from engine.table import Table, key_columns
+from engine.key_columns import key_columns
+from engine.table import Table
 
 resource = pytest.importorskip("resource")
 MEMORY_CAP, TIME_CAP = 3 * 2**30, 120

@@ -5,9 +5,9 @@ from html import escape
 
 from engine.chains.chain import order_text
 from engine.chains.orders import Tried, cheapest_first
+from engine.words import clipped
 from visualizer.charts.chart import IO_AXIS, Chart, axis
 from visualizer.charts.colours import ALERT, GREY, colour
-from visualizer.scene.labels import clipped
 
 MOST_BARS = 14
 

@@ -2,7 +2,7 @@
 
 from engine.run import Run
 from engine.storage import SIDES
-from visualizer.scene.labels import clipped, counted
+from engine.words import clipped, counted
 
 
 def heading(run: Run) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from engine.run import Run
+from engine.words import counted
 from visualizer.exports import captions
-from visualizer.scene.labels import counted
 from visualizer.scene.scene import Json, overview, picture
 from visualizer.scene.shapes import PANELS, Box, Shape, box, letters_in, text
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from engine.books import BOOKS
 from engine.run import Run
+from engine.words import counted
 from visualizer.exports import captions
 from visualizer.exports.bundle import bundle
 from visualizer.exports.frames import frames
-from visualizer.scene.labels import counted
 from visualizer.scene.scene import overview
 
 MOST_PHASES = 40

@@ -7,7 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from engine.storage import File
-from visualizer.scene.labels import clipped, counted, short_name
+from engine.words import clipped, counted
+from visualizer.scene.labels import short_name
 from visualizer.scene.pages import SCALES, Grid, Pages, coarse, level, outline, words
 from visualizer.scene.shapes import Box, Shape, letters_in, panel, text
 from visualizer.scene.state import State

@@ -2,7 +2,8 @@
 
 from engine.storage import SIDES
 from engine.trace.events import Action
-from visualizer.scene.labels import Labels, counted
+from engine.words import counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.state import State
 
 A = Action

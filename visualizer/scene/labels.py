@@ -8,19 +8,12 @@ import pandas as pd
 from engine.run import Run
 from engine.storage import File
 from engine.trace.events import Action, Event
+from engine.words import clipped
 
 # Okabe and Ito's colour-blind-safe hues, darkened to carry white text. player.css has the same
 # as c0, c1 and so on. Colour is never the only sign: R's rows are square, and S's are round.
 COLOURS = ("#0072B2", "#C65300", "#00805E", "#A8508A", "#8A6D00", "#3F7F9F")
 SHOWN_COLUMNS, LONGEST_CHIP = 8, 6
-
-
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: max(length - 1, 0)] + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def short_name(file: File) -> str:

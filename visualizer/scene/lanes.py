@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from engine.storage import SIDES, Lease
 from engine.trace.events import Action
-from visualizer.scene.labels import COLOURS, counted
+from engine.words import counted
+from visualizer.scene.labels import COLOURS
 from visualizer.scene.memory import BUBBLE_WIDTH, MemoryView
 from visualizer.scene.pages import Grid, outline
 from visualizer.scene.shapes import MARKS, PANELS, Box, Shape, box, text, wire

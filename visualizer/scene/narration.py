@@ -2,8 +2,9 @@
 
 from engine.storage import SIDES, File
 from engine.trace.events import Action
+from engine.words import clipped, counted
 from visualizer.scene.exchange_narration import narrate_exchange
-from visualizer.scene.labels import Labels, clipped, counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.operator_narration import narrate_operator
 from visualizer.scene.pool_narration import narrate_pool
 from visualizer.scene.state import State

@@ -8,7 +8,8 @@ from engine.operators.aggregates import Aggregate, read_aggregates
 from engine.run import Run
 from engine.storage import SIDES
 from engine.trace.events import Action
-from visualizer.scene.labels import Labels, clipped, counted
+from engine.words import clipped, counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import per_run
 from visualizer.scene.state import State
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.storage import SIDES
-from visualizer.scene.labels import Labels, clipped
+from engine.words import clipped
+from visualizer.scene.labels import Labels
 from visualizer.scene.shapes import LETTER, MARKS, PAGES, ROWS, Box, Point, Shape, box, letters_in
 
 CHIP_HEIGHT, PADDING, GAP, FONT = 25, 3, 4, 15

@@ -4,7 +4,8 @@ from engine.primitives.pool import Snapshot
 from engine.resuming import Resumed
 from engine.storage import SIDES
 from engine.trace.events import Action
-from visualizer.scene.labels import Labels, counted
+from engine.words import counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.state import State
 
 A = Action

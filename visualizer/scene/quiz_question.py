@@ -7,7 +7,8 @@ from typing import NamedTuple
 from engine.run import Run
 from engine.storage import SIDES, File
 from engine.trace.events import Action, Actions, Event, listed
-from visualizer.scene.labels import Labels, clipped
+from engine.words import clipped
+from visualizer.scene.labels import Labels
 
 LOOK_AHEAD = 64  # events
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.hashing import Hash
 from engine.storage import SIDES
 from engine.trace.events import EMITS, IO, KINDS, Action, Actions, listed
-from visualizer.scene.labels import counted
+from engine.words import counted
 from visualizer.scene.quiz_question import Moment, Question, either, one_of
 
 A = Action

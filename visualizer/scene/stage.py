@@ -6,8 +6,9 @@ from functools import cache, partial
 import numpy as np
 
 from engine.trace.events import EMITS, Action
+from engine.words import clipped, counted
 from visualizer.scene.disk import DiskView
-from visualizer.scene.labels import Labels, clipped, counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.lanes import LanesView
 from visualizer.scene.memory import MemoryView
 from visualizer.scene.operator_narration import aggregates_of

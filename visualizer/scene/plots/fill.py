@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.storage import Batch
-from visualizer.scene.labels import Labels, counted
+from engine.words import counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import (
     MEASURED,
     MOST_BARS,

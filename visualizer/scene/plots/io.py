@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.run import Run
 from engine.trace.events import ALL, IO, among
-from visualizer.scene.labels import counted
+from engine.words import counted
 from visualizer.scene.plots.figures import Json, Track, add_rule, figure, progress_series
 from visualizer.scene.state import State
 

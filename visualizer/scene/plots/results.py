@@ -1,7 +1,8 @@
 """The results plot: rows emitted so far, against the pages moved so far."""
 
 from engine.studies.progress import results_over_time
-from visualizer.scene.labels import Labels, counted
+from engine.words import counted
+from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import Json, Track, figure, per_run, progress_series
 from visualizer.scene.state import State
 

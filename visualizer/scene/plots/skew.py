@@ -1,6 +1,6 @@
 """The skew plot: the size of each partition or run, against their mean and against memory."""
 
-from engine.arrays import ceil_div
+from engine.rounding import ceil_div
 from engine.storage import SIDES
 from visualizer.scene.labels import COLOURS, Labels, short_name
 from visualizer.scene.plots.figures import (

@@ -3,10 +3,11 @@
 from typing import Any
 
 from engine.costs import FORMULAS, Cost
-from engine.costs.sheet import Input, ceil_div
+from engine.costs.sheet import Input
 from engine.errors import JoinlabError
 from engine.limits import MAX_ROWS
 from engine.options import option_name
+from engine.rounding import ceil_div
 from engine.scenario import Scenario
 
 USUAL_ROWS_PER_PAGE = 100

@@ -7,8 +7,8 @@ from pathlib import Path
 import streamlit as st
 
 from engine.errors import JoinlabError
+from engine.words import unknown
 from lessons.course import BUILT_IN, FOLDER_VARIABLE, Course, read_course
-from lessons.source import unknown
 from visualizer import progress
 from visualizer.chrome import show_error, top_bar
 from visualizer.views.lessons import contents, record

@@ -16,13 +16,13 @@ from engine.files.run_tables import event_frames, result_frames
 from engine.files.scenario_file import SUFFIX, save_scenario
 from engine.files.writing import write_table
 from engine.run import Run
+from engine.words import counted
 from visualizer.chrome import show_error
 from visualizer.exports import saver
 from visualizer.exports.current_step import pause_and_ask
 from visualizer.exports.handout import handout_html
 from visualizer.exports.offline import player_html
 from visualizer.exports.steps import GIF, PLAYER, Allowance, written
-from visualizer.scene.labels import counted
 
 MOST_CELLS = 20_000_000  # a download is held in memory, where the command writes a piece at a time
 SPEEDS = (1, 2, 5, 10)
