@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from engine.arrays import starts_of
 from engine.cells import joined_bytes
 
 Ints = NDArray[np.int64]
@@ -85,9 +86,9 @@ class Texts(Values):
         """Each 8 bytes of a text are mixed with their place in it, and the results added up."""
         data, lengths = joined_bytes(self.texts), pc.binary_length(self.texts).to_numpy()
         word_counts = (lengths + 7) >> 3
-        place = 8 * (np.arange(word_counts.sum()) - np.repeat(_starts(word_counts), word_counts))
+        place = 8 * (np.arange(word_counts.sum()) - np.repeat(starts_of(word_counts), word_counts))
         word_at: Bits = np.ndarray(len(data) + 1, "<u8", data + bytes(8), strides=(1,))
-        words = word_at[np.repeat(_starts(lengths), word_counts) + place]
+        words = word_at[np.repeat(starts_of(lengths), word_counts) + place]
         overshoot = np.maximum(place + 8 - np.repeat(lengths, word_counts), 0)
         words <<= (8 * overshoot).view(np.uint64)  # drops the bytes of the next text
         mixed = mix(mix(words) + (place + 1).view(np.uint64) * _ODD)
@@ -139,7 +140,11 @@ class Tuples(Values):
         return ", ".join(values.label(int(codes[code])) for values, codes in self.parts)
 
     def ranks(self) -> Ints:
-        return _positions(np.lexsort([values.ranks()[codes] for values, codes in self.parts[::-1]]))
+        (first, codes), *others = self.parts
+        ranks = first.ranks()[codes]
+        for values, codes in others:  # several times quicker than one lexsort
+            _, ranks = np.unique(ranks * len(values) + values.ranks()[codes], return_inverse=True)
+        return ranks
 
     def numbers(self) -> NDArray[Any]:
         terms = [values.numbers()[codes] for values, codes in self.parts]
@@ -179,10 +184,6 @@ def _positions(order: NDArray[Any]) -> Ints:
     positions = np.empty(len(order), np.int64)
     positions[order] = np.arange(len(order))
     return positions
-
-
-def _starts(lengths: Ints) -> Ints:
-    return np.cumsum(lengths) - lengths
 
 
 def _sums(items: NDArray[Any], lengths: Ints) -> NDArray[Any]:

@@ -15,11 +15,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from engine.arrays import Mask
 from engine.cells import TEXT, as_arrow, as_text
 from engine.key_values import Bits, Decimals, Integers, Ints, Texts, Tuples, Values, WithNull
 
 # An exponent needs its sign, as programs write it: 12E3 is more often a code than a number.
 NUMBER = r"^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][+-]\d{1,3})?$"
+TRAILING_ZEROS = (r"\.0+$|(\.\d*[1-9])0+$", r"\1")  # a pattern and its replacement
 _SHORT_INTEGER = r"^-?(0|[1-9]\d{0,17})$"
 _AS_WHOLE_NUMBERS = "whole numbers"
 
@@ -88,8 +90,7 @@ def _encode(sides: list[pa.Array]) -> _Column:
     integers = [_as_int64(side) for side in sides]
     if all(side is not None for side in integers):
         return _encode_integers(pa.concat_arrays(integers))
-    spelled = [as_text(side) for side in sides]
-    codes, texts = _factorize(pa.concat_arrays(spelled))
+    codes, texts = _factorize(pa.concat_arrays([as_text(side) for side in sides]))
     for side in sides:
         if side.type == TEXT and (odd := _first_mismatch(side, NUMBER)) is not None:
             if not pc.all(pc.string_is_ascii(texts)).as_py():
@@ -118,11 +119,12 @@ def _encode_integers(keys: pa.Array) -> _Column:
     present = keys.drop_null().to_numpy()
     low, high = (int(present.min()), int(present.max())) if len(present) else (0, -1)
     if high - low >= 2 * len(present):
-        codes, values = _factorize(keys)
-        return _Column(codes, Integers(values.to_numpy()), _AS_WHOLE_NUMBERS)
-    # In a dense range a key's distance from the lowest is its code, with no hashing.
-    codes = pc.subtract(keys, low).fill_null(-1).to_numpy() if keys.null_count else present - low
-    return _Column(codes, Integers(np.arange(high - low + 1) + low), _AS_WHOLE_NUMBERS)
+        codes, values = _factorize_integers(present)
+    else:  # in a dense range a key's distance from the lowest is its code, with no hashing
+        codes, values = present - low, np.arange(high - low + 1) + low
+    if keys.null_count:
+        codes = _among_nulls(codes, np.asarray(keys.is_valid()))
+    return _Column(codes, Integers(values), _AS_WHOLE_NUMBERS)
 
 
 def _first_mismatch(texts: pa.Array, pattern: str) -> str | None:
@@ -139,7 +141,7 @@ def _shortest_spelling(numbers: pa.Array) -> pa.Array:
     numbers = pc.replace_with_mask(numbers, scientific, pa.array(written_out, TEXT))
     for pattern, shorter in (
         (r"^(-?)\.", r"\10."),
-        (r"\.0+$|(\.\d*[1-9])0+$", r"\1"),
+        TRAILING_ZEROS,
         ("^-0$", "0"),
     ):
         numbers = pc.replace_substring_regex(numbers, pattern, shorter)
@@ -151,6 +153,18 @@ def _factorize(keys: pa.Array) -> tuple[Ints, pa.Array]:
     return encoded.indices.fill_null(-1).to_numpy().astype(np.int64), encoded.dictionary
 
 
+def _factorize_integers(keys: Ints) -> tuple[Ints, Ints]:
+    """Twice as quick as Arrow, whose table starts small. In a join most keys come twice or more."""
+    codes, values = pd.factorize(keys, size_hint=len(keys) // 2)
+    return codes, values
+
+
+def _among_nulls(codes: Ints, present: Mask) -> Ints:
+    spread = np.full(len(present), -1)
+    spread[present] = codes
+    return spread
+
+
 def _merge(codes: Ints, respelled: pa.Array) -> tuple[Ints, pa.Array]:
     """Give one code to values that are now spelled alike."""
     new_codes, texts = _factorize(respelled)
@@ -158,10 +172,14 @@ def _merge(codes: Ints, respelled: pa.Array) -> tuple[Ints, pa.Array]:
 
 
 def _combine(columns: Sequence[_Column]) -> tuple[Ints, Values]:
-    null = np.any([column.codes < 0 for column in columns], axis=0)
-    codes = columns[0].codes
+    """Take in one column at a time, as one more digit of a number, and code those numbers."""
+    present = np.logical_and.reduce([column.codes >= 0 for column in columns])
+    rows = slice(None) if present.all() else present
+    codes, parts = columns[0].codes[rows], [np.arange(len(columns[0].values))]
     for column in columns[1:]:
-        codes, pairs = _factorize(pa.array(codes * len(column.values) + column.codes, mask=null))
-    row_of_code = np.empty(len(pairs), np.int64)
-    row_of_code[codes[~null]] = np.flatnonzero(~null)
-    return codes, Tuples([(column.values, column.codes[row_of_code]) for column in columns])
+        base = len(column.values)
+        codes, numbers = _factorize_integers(codes * base + column.codes[rows])
+        earlier, digits = np.divmod(numbers, base)
+        parts = [*(part[earlier] for part in parts), digits]
+    values = Tuples([(column.values, part) for column, part in zip(columns, parts, strict=True)])
+    return codes if len(codes) == len(present) else _among_nulls(codes, present), values

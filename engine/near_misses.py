@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.cells import TEXT, as_arrow, as_text
-from engine.keys import Keys, encode_keys
+from engine.cells import TEXT, column_text
+from engine.keys import TRAILING_ZEROS, Keys, encode_keys
 from engine.table import Table
 
 Respell = Callable[[pa.Array], pa.Array]
@@ -42,7 +42,7 @@ def _hint(left: Table, right: Table, pair: tuple[str, str], keys: Keys) -> str |
     unmatched = []
     for table, column, codes in zip((left, right), pair, keys.codes, strict=True):
         rows = (codes >= 0) & ~np.append(matched, True)[codes]
-        texts = as_text(as_arrow(table.frame[column][rows])).unique()
+        texts = column_text(table.frame[column][rows]).unique()
         unmatched.append(texts[:_SAMPLE])
     best = max(_near_misses(*unmatched), key=lambda found: found[0], default=None)
     if best is None or best[0] < enough:
@@ -88,7 +88,6 @@ def _dates(order: str, texts: pa.Array) -> pa.Array:
     return pc.coalesce(pc.subtract(serials.cast(pa.int32()), 25_569), *days)
 
 
-_TRAILING_ZEROS = (r"\.0+$|(\.\d*[1-9])0+$", r"\1")
 _CAUSES: dict[str, list[Respell]] = {
     "letter case": [pc.utf8_lower],
     "leading zeros": [_replacing((r"^(\D*)0+(\d+)$", r"\1\2"))],
@@ -96,7 +95,7 @@ _CAUSES: dict[str, list[Respell]] = {
     "accents or letter forms": [_replacing((r"\pM", ""), form="NFKD")],
     "two spellings of a date": [partial(_dates, "%d/%m"), partial(_dates, "%m/%d")],
     "two spellings of a number": [
-        _replacing((r"^\+|[,\pZ](\d{3})", r"\1"), _TRAILING_ZEROS),
-        _replacing((r"^\+|[.\pZ](\d{3})", r"\1"), (r",(\d+)$", r".\1"), _TRAILING_ZEROS),
+        _replacing((r"^\+|[,\pZ](\d{3})", r"\1"), TRAILING_ZEROS),
+        _replacing((r"^\+|[.\pZ](\d{3})", r"\1"), (r",(\d+)$", r".\1"), TRAILING_ZEROS),
     ],
 }

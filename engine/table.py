@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine import limits
-from engine.cells import as_arrow, as_text, joined_bytes
+from engine.cells import TEXT, as_arrow, as_text, joined_bytes
 from engine.errors import JoinlabError
+
+_STRING_VIEW = pd.ArrowDtype(pa.string_view())
 
 
 class Table:
@@ -24,9 +27,14 @@ class Table:
         self.columns = [str(column) for column in frame.columns]
         check_size(name, *frame.shape)
         check_names(name, self.columns)
+        self._index_names = [str(level) for level in frame.index.names if level is not None]
         self.frame = frame.reset_index(drop=True)  # pandas copies the data only on a write
-        if self.columns != list(frame.columns):
-            self.frame.columns = pd.Index(self.columns)
+        self.frame.columns = pd.Index(self.columns)
+        for column, dtype in zip(self.columns, frame.dtypes, strict=True):
+            if isinstance(dtype, pd.SparseDtype):  # pandas cannot pad these
+                self.frame[column] = self.frame[column].to_numpy()
+            elif dtype == _STRING_VIEW:  # nor take rows from these
+                self.frame[column] = pa.array(self.frame[column]).cast(TEXT).to_pandas()
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -48,7 +56,7 @@ class Table:
             if column.dtype == object:  # 1 and "1" are spelled alike
                 digest.update(repr([type(cell).__name__ for cell in column]).encode())
             values = as_arrow(column)
-            if column.dtype.kind in "iuf" and not values.null_count:
+            if values.type != TEXT and not values.null_count:
                 digest.update(values.to_numpy().tobytes())
             elif len(values):
                 texts = as_text(values)
@@ -61,6 +69,11 @@ class Table:
         found = self.columns_named(name)
         if len(found) == 1:
             return found[0]
+        if not found and name in self._index_names:
+            raise JoinlabError(
+                f"{name[:60]!r} is in the index of {self.name}, and only columns are joined. "
+                "Make it a column with reset_index()."
+            )
         problem = "several columns like" if found else "no column"
         choices = listed_columns(found or self.columns)
         raise JoinlabError(f"{self.name} has {problem} {name[:60]!r}. Choose from: {choices}.")

@@ -1,5 +1,6 @@
 """What a lesson may say about a book, a run, one of its events or a formula."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -124,7 +125,7 @@ def _rows_with(run: Run, key: Figure) -> Facts:
 def _key(run: Run, side: int, row: int) -> int | str:
     side, row = run.inputs.resolve(side, row)
     label = run.keys.label(run.keys.codes[side][row])
-    return int(label) if label.removeprefix("-").isdecimal() else label
+    return int(label) if re.fullmatch(r"0|-?[1-9][0-9]{0,29}", label) else label
 
 
 def _of_file(file: File) -> Facts:

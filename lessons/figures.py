@@ -71,7 +71,7 @@ def written(value: Figure) -> str:
         return "yes" if value else "no"
     if isinstance(value, str):
         return value
-    digits = f"{value:,}" if isinstance(value, int) else f"{value:,.2f}".rstrip("0").rstrip(".")
+    digits = f"{value:,}" if isinstance(value, int) else f"{value:z,.2f}".rstrip("0").rstrip(".")
     return digits.replace("-", "−")
 
 

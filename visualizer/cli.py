@@ -1,9 +1,12 @@
 """The `joinlab` command: starts the app, or hands over to a subcommand."""
 
 import argparse
+import gc
+import io
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from engine.errors import JoinlabError
@@ -36,15 +39,29 @@ def main(argv: list[str] | None = None) -> int:
             epilog="commands:\n" + "\n".join(f"  {k:<11}{text}" for k, text in COMMANDS.items()),
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-    # Only the chosen command is imported: most of a short command's time is imports.
-    command = import_module(f"visualizer.commands.{name}")
-    command.add_arguments(parser)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects to a code page with no ⌈ or −
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        command = _imported(name)
+        command.add_arguments(parser)
         command.main(parser.parse_intermixed_args(words))
+        sys.stdout.flush()
     except JoinlabError as error:
         print(f"joinlab: {error}", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
+    except KeyboardInterrupt:
+        return 130
     return 0
+
+
+def _imported(name: str) -> ModuleType:
+    """Most of a short command's time is imports, and the collector's walks over what they make."""
+    gc.disable()
+    try:
+        return import_module(f"visualizer.commands.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()

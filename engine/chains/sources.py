@@ -11,7 +11,7 @@ from engine.chains.examples import chain_example
 from engine.chains.graph import Graph
 from engine.chains.query import Query, table_query
 from engine.errors import JoinlabError
-from engine.files.reading import file_bytes
+from engine.files.content import file_bytes
 from engine.files.triples import read_triples
 from engine.scenario import Scenario
 from engine.table import Table

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 LARGEST = 10**15
 
-_GROUPED = re.compile(r"\d{1,3}([, ]\d{3})+(\.\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?")
 _DECIMAL = r"(\d{1,18}(?:\.\d{1,18})?)"
 _SIZED = re.compile(r"(\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?) ?([KMGTP]?)I?B(?:YTES)?")
 

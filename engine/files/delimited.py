@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -11,69 +11,76 @@ import chardet
 import clevercsv
 
 from engine.errors import JoinlabError
-from engine.files.grid import HEAD_ROWS, Loaded, Row, read_grid
+from engine.files.content import decoded
+from engine.files.grid import HEAD_ROWS, Loaded, read_grid
 
 ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030", "cp949"),
 )
-# In a small table several code pages score alike, and the Western one is by far the commonest.
+# Code pages score nearly alike on names: left to itself, chardet reads Muñoz as Muńoz.
 _HEAD_START = {"Windows-1252": 0.01}
 _SAMPLE_CHARACTERS = 20_000
+_WORDS_SHOWN = 6
 _DOCUMENT = re.compile(r'(?i)\s*(\{\s*"|\[\s*[\[{]|<(\?xml|!doctype|html|table)|%PDF|\{\\rtf)')
 
 
-def read_delimited(data: bytes, name: str, source: str, separator: str = "") -> Loaded:
+def read_csv(data: bytes, name: str, source: str) -> Loaded:
     encoding = max(
         chardet.detect_all(data, True, include_encodings=ENCODINGS, max_bytes=len(data) + 1),
         key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0),
     )["encoding"]
-    if encoding is None or _DOCUMENT.match(text := _decode(data, encoding, source)):
-        raise JoinlabError(f"{source} is not a table. Give a CSV, TSV, xlsx or Parquet file.")
-    notes = []
-    if not encoding.lower().startswith("utf") and (word := re.search(r"[^\0-\x7f]\w{0,9}", text)):
-        sample = re.split(r"\W", text[max(word.start() - 9, 0) : word.start()])[-1] + word[0]
-        notes.append(f"{source} was read as {encoding}. If {sample!r} is wrong, save it as UTF-8.")
+    if encoding is None:
+        raise _not_a_table(source)
+    text = decoded(data, encoding, source)
+    table, notes = read_delimited(text, name, source)
+    if not (text.isascii() or encoding.lower().startswith("utf")):
+        words = ", ".join(map(repr, _telling_words(text)))
+        guess = f"{source} was read as {encoding}. If any of {words} is wrong, save it as UTF-8."
+        notes = (guess, *notes)
+    return Loaded(table, notes)
+
+
+def read_delimited(text: str, name: str, source: str, separator: str = "") -> Loaded:
+    if _DOCUMENT.match(text):
+        raise _not_a_table(source)
     separator = separator or _separator(text)
     if '" ' in text:  # padding after a closing quote, which the strict parser would refuse
         text = re.sub(rf'("[^"]*")(?: +(?=[{separator}\r\n]|\Z))?', r"\1", text)
-    utf8 = text.encode()
-    del text
+    utf8 = text.encode(errors="replace")  # a StringIO would take four bytes a letter
 
     def parse() -> Any:
         lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8")
         return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
-    def place(index: int) -> str:
-        """A quoted cell may span lines, so a row's line is found by reading up to it."""
-        reader = parse()
-        for _ in islice(reader, index):
-            pass
-        return f"{source}, line {reader.line_num + 1}"
+    def place(index: int | None) -> str:
+        """A quoted cell may span lines, so read up to this row, or else up to the faulty one."""
+        reader, lines = parse(), 0
+        with suppress(csv.Error):
+            for _ in islice(reader, index):
+                lines = reader.line_num
+        return f"{source}, line {lines + 1}"
 
-    def rows() -> Iterator[Row]:
-        index = 0
-        try:
-            for row in parse():
-                yield row
-                index += 1
-        except csv.Error as error:
-            raise JoinlabError(
-                f"{place(index)} has a quote that does not close at the end of its cell ({error}). "
-                'Close it, and write a quote inside a quoted cell as "".'
-            ) from None
-
-    return read_grid(rows(), name, source, place, notes)
-
-
-def _decode(data: bytes, encoding: str, source: str) -> str:
     try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        return read_grid(parse(), name, source, place)
+    except csv.Error as error:
         raise JoinlabError(
-            f"{source}, line {line} is not {encoding} text. Save the file as CSV in UTF-8."
+            f"{place(None)} has a quote that does not close at the end of its cell ({error}). "
+            'Close it, and write a quote inside a quoted cell as "".'
         ) from None
+
+
+def _not_a_table(source: str) -> JoinlabError:
+    return JoinlabError(f"{source} is not a table. Give a CSV, TSV, xlsx or Parquet file.")
+
+
+def _telling_words(text: str) -> list[str]:
+    """A word for each of the first letters beyond ASCII. Code pages agree on some, such as é."""
+    start = len(re.split(r"[^\0-\x7f]", text, maxsplit=1)[0])
+    sample = text[max(start - 9, 0) : start + _SAMPLE_CHARACTERS]
+    words = re.findall(r"\w{0,9}[^\0-\x7f]\w{0,9}", sample)
+    by_letter = {letter: word for word in words for letter in word if not letter.isascii()}
+    return list(dict.fromkeys(by_letter.values()))[:_WORDS_SHOWN]
 
 
 def _separator(text: str) -> str:

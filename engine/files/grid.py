@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine import limits
+from engine.arrays import Ints
 from engine.cells import TEXT
 from engine.errors import JoinlabError
 from engine.keys import NUMBER
 from engine.table import Table, check_names, check_size
+from engine.words import counted
 
 Row = Sequence[str]
 Place = Callable[[int], str]  # from a row's index to words such as "staff.csv, line 3"
@@ -27,17 +28,7 @@ class Loaded(NamedTuple):
     notes: tuple[str, ...]  # whatever the reader decided that the user may want to check
 
 
-def check_bytes(source: str, size: int) -> None:
-    if size > limits.MAX_FILE_BYTES:
-        raise JoinlabError(
-            f"{source} holds more than the limit of {limits.MAX_FILE_BYTES:,} bytes. "
-            "Keep only the rows and columns that you need."
-        )
-
-
-def read_grid(
-    rows: Iterable[Row], name: str, source: str, place: Place, notes: Sequence[str] = ()
-) -> Loaded:
+def read_grid(rows: Iterable[Row], name: str, source: str, place: Place) -> Loaded:
     rows = iter(rows)
     blank = 0
     for first in rows:
@@ -55,10 +46,10 @@ def read_grid(
     check_names(header_place, names)
 
     body = chain(head[at + 1 :], rows)
-    batches, index, kept = [_columns([], header, place, 0)], blank + at + 1, 0
-    while batch := list(islice(body, _BATCH_CELLS // len(header))):
-        batches.append(_columns(batch, header, place, index))
-        index, kept = index + len(batch), kept + len(batches[-1][0])
+    batches, index, kept = [], blank + at + 1, 0
+    for cells, offsets in _batches(body, _BATCH_CELLS // len(header)):
+        batches.append(_columns(cells, offsets, header, place, index))
+        index, kept = index + len(offsets) - 1, kept + len(batches[-1][0])
         check_size(source, kept, len(header))
     columns = map(pa.chunked_array, zip(*batches, strict=True))
     used = {
@@ -70,7 +61,7 @@ def read_grid(
     table = pa.table(used)
     skipped = [f"{header_place} holds the column names; what is above it was skipped."] * (at > 0)
     doubts = _doubts(table, header, source)
-    return Loaded(Table(name, table.to_pandas()), (*notes, *skipped, *doubts))
+    return Loaded(Table(name, table.to_pandas()), (*skipped, *doubts))
 
 
 def _doubts(table: pa.Table, header: Row, source: str) -> Iterator[str]:
@@ -111,11 +102,24 @@ def _header_index(head: list[list[str]]) -> int:
     return 0
 
 
-def _columns(batch: list[Row], header: Row, place: Place, first_index: int) -> list[pa.Array]:
+def _batches(rows: Iterator[Row], size: int) -> Iterator[tuple[list[str], Ints]]:
+    """Cells end to end, and the edges of their rows. Lists of rows would busy the collector."""
+    while True:
+        cells: list[str] = []
+        offsets = [0]
+        for row in islice(rows, size):
+            cells += row
+            offsets.append(len(cells))
+        yield cells, np.array(offsets)
+        if len(offsets) <= size:
+            return
+
+
+def _columns(
+    batch: list[str], offsets: Ints, header: Row, place: Place, first_index: int
+) -> list[pa.Array]:
     """A batch of rows as trimmed columns, without its empty rows."""
-    rows = pa.array(batch, pa.large_list(TEXT))
-    cells = pc.utf8_trim_whitespace(rows.values)
-    offsets = rows.offsets.to_numpy()
+    cells = pc.utf8_trim_whitespace(pa.array(batch, TEXT))
     starts, lengths = offsets[:-1], np.diff(offsets)
     filled = pc.binary_length(cells).to_numpy() > 0
     filled_before = np.concatenate([[0], np.cumsum(filled)])
@@ -128,11 +132,12 @@ def _columns(batch: list[Row], header: Row, place: Place, first_index: int) -> l
     ragged = keep & ((lengths < named) | (filled_before[offsets[1:]] > filled_before[header_ends]))
     if ragged.any():
         at = int(ragged.argmax())
-        count = len(batch[at])
-        fix = "Add the missing separators" if count < named else "Quote cells that hold a separator"
+        row = batch[offsets[at] : offsets[at + 1]]
+        short = len(row) < named
+        fix = "Add the missing separators" if short else "Quote cells that hold a separator"
         raise JoinlabError(
-            f"{place(first_index + at)} has {count} cell{'s' * (count != 1)} where the header has "
-            f"{named}: {' | '.join(batch[at])[:60]!r}. {fix}, or remove the row."
+            f"{place(first_index + at)} has {counted(len(row), 'cell')} where the header has "
+            f"{named}: {' | '.join(row)[:60]!r}. {fix}, or remove the row."
         )
 
     starts, lengths = starts[keep], lengths[keep]

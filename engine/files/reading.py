@@ -7,25 +7,13 @@ import pandas as pd
 
 from engine import limits
 from engine.errors import JoinlabError
-from engine.files.grid import Loaded, check_bytes
+from engine.files.content import check_bytes, file_bytes
+from engine.files.grid import Loaded
 from engine.table import Table
 
 
 def read_path(path: str | Path) -> Loaded:
     return read_bytes(file_bytes(path), Path(path).name)
-
-
-def file_bytes(path: str | Path) -> bytes:
-    try:
-        with open(path, "rb") as file:
-            check_bytes(str(path), Path(path).stat().st_size)
-            data = bytearray()  # a pipe has no size to ask for
-            while len(data) <= limits.MAX_FILE_BYTES and (block := file.read(1 << 22)):
-                data += block
-    except OSError as error:
-        raise JoinlabError(f"Cannot read {path}: {error.strerror}.") from None
-    check_bytes(str(path), len(data))
-    return bytes(data)
 
 
 def read_bytes(data: bytes, file_name: str) -> Loaded:
@@ -41,9 +29,9 @@ def read_bytes(data: bytes, file_name: str) -> Loaded:
         from engine.files.xlsx import read_xlsx
 
         return read_xlsx(data, name, file_name)
-    from engine.files.delimited import read_delimited
+    from engine.files.delimited import read_csv
 
-    return read_delimited(data, name, file_name)
+    return read_csv(data, name, file_name)
 
 
 def read_pasted(text: str, name: str) -> Loaded:
@@ -52,7 +40,7 @@ def read_pasted(text: str, name: str) -> Loaded:
 
     # A spreadsheet copies with tabs, and leaves the commas in a lone column unquoted.
     copied = "\t" in text or not re.match(r"\s*.*[,;|]", text)
-    return read_delimited(text.encode(errors="replace"), name, name, "\t" if copied else "")
+    return read_delimited(text, name, name, "\t" if copied else "")
 
 
 def read_keys(text: str, name: str) -> Loaded:

@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from engine.errors import JoinlabError
-from engine.files.grid import check_bytes
+from engine.files.content import check_bytes
 from engine.files.links import from_link, option_parameters
-from engine.files.stored_tables import StoredTable, first_problem
+from engine.files.stored_tables import StoredTable
 from engine.scenario import Scenario
 
 SUFFIX = ".joinlab.json"
@@ -43,7 +43,7 @@ def open_scenario(data: bytes, file_name: str) -> tuple[Scenario, int]:
         file = _File.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
         raise JoinlabError(
-            f"{file_name} is not a joinlab scenario file of version 1 ({first_problem(error)}). "
+            f"{file_name} is not a joinlab scenario file of version 1 ({_first_problem(error)}). "
             "Give a file that this version of joinlab saved."
         ) from None
     try:
@@ -51,3 +51,9 @@ def open_scenario(data: bytes, file_name: str) -> tuple[Scenario, int]:
         return from_link(options, tuple(table.table() for table in file.tables)), file.step
     except JoinlabError as error:
         raise JoinlabError(f"{file_name}: {error}") from None
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors(include_input=False)[0]
+    place = ".".join(map(str, problem["loc"]))[:80]
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

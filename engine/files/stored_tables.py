@@ -3,9 +3,9 @@
 from typing import Annotated
 
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from engine.cells import as_arrow, as_text
+from engine.cells import column_text
 from engine.errors import JoinlabError
 from engine.table import Table, check_size
 
@@ -20,7 +20,7 @@ class StoredTable(BaseModel):
 
     @classmethod
     def of(cls, table: Table) -> "StoredTable":
-        columns = {name: as_text(as_arrow(table.frame[name])).to_pylist() for name in table.columns}
+        columns = {name: column_text(table.frame[name]).to_pylist() for name in table.columns}
         return cls.model_construct(name=table.name, columns=columns)
 
     def table(self) -> Table:
@@ -29,9 +29,3 @@ class StoredTable(BaseModel):
         if len(lengths) > 1:
             raise JoinlabError(f"The columns of {self.name} differ in length. Use null for NULL.")
         return Table(self.name, pd.DataFrame(self.columns, dtype="str"))
-
-
-def first_problem(error: ValidationError) -> str:
-    problem = error.errors(include_input=False)[0]
-    place = ".".join(map(str, problem["loc"]))[:80]
-    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -17,7 +17,7 @@ from engine import limits
 from engine.cells import TEXT
 from engine.chains.graph import Graph
 from engine.errors import JoinlabError
-from engine.files.grid import check_bytes
+from engine.files.content import check_bytes, decoded
 
 _WRAPPED = "prefixed-name:"
 _NAME = r'((?:\pL[\pL\pN_.-]*)?:[^\s<>"]*)'
@@ -56,11 +56,7 @@ def read_triples(data: bytes, source: str) -> Graph:
 
 
 def _as_n_triples(data: bytes, source: str) -> str:
-    try:
-        text = pa.scalar(data.decode().removeprefix("\ufeff") + "\n", TEXT)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise JoinlabError(f"{source}, line {line} is not UTF-8 text. Save it as UTF-8.") from None
+    text = pa.scalar(decoded(data, "UTF-8", source) + "\n", TEXT)
     for pattern in _NAME_PLACES:
         text = pc.replace_substring_regex(text, pattern, rf"\1<{_WRAPPED}\2>\3")
     return str(text.as_py())

@@ -1,8 +1,6 @@
-"""Writing files whole or not at all, and tables as CSV or Parquet."""
+"""Tables written as CSV or Parquet."""
 
-import secrets
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -10,53 +8,13 @@ from typing import Any, BinaryIO
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from engine.cells import TEXT, as_arrow, as_text, joined_bytes
+from engine.cells import TEXT, as_arrow, as_text, column_text, joined_bytes
 from engine.errors import JoinlabError
 
 TABLE_FORMATS = ("csv", "parquet")
 _CSV_BATCH_ROWS = 100_000
-
-
-def check_targets(targets: Iterable[str | Path], inputs: Iterable[str | Path] = ()) -> None:
-    """Refuse, before any work is done, to write over an input or twice to one file."""
-    taken = [(Path(path), "is an input, and is never overwritten") for path in inputs]
-    for target in map(Path, targets):
-        with _explained(target):
-            for other, why in taken:
-                both_exist = target.exists() and other.exists()
-                if target.samefile(other) if both_exist else target.resolve() == other.resolve():
-                    raise JoinlabError(f"{target} {why}. Choose another name.")
-            if target.exists() and not target.is_file():
-                raise JoinlabError(f"Cannot write {target}: it is not a file. Name a file.")
-            if not target.parent.is_dir():
-                raise JoinlabError(f"Cannot write {target}: there is no folder {target.parent}.")
-        taken.append((target, "is named for two outputs"))
-
-
-@contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """A file that appears at `path` only once the block has ended without an error."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".joinlab-{secrets.token_hex(6)}.part")
-    with _explained(path):
-        try:
-            with draft.open("xb") as file:
-                yield file
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _explained(path: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise JoinlabError(f"Cannot write {path}: {error.strerror or error}.") from None
+_QUOTED = '",;\t\r\n'
 
 
 def table_format(path: str | Path) -> str:
@@ -76,6 +34,8 @@ def write_table(frames: Iterable[pd.DataFrame], file: BinaryIO, format: str) -> 
                 rows = frame.iloc[start : start + _CSV_BATCH_ROWS]
                 file.write(_csv_lines([as_arrow(column) for _, column in rows.items()]))
         return
+    import pyarrow.parquet as pq  # only now, as most commands write none
+
     opening = _typed_table(first)
     with pq.ParquetWriter(file, opening.schema) as writer:
         for table in chain([opening], map(_typed_table, frames)):
@@ -93,14 +53,15 @@ def _csv_lines(columns: list[pa.Array]) -> bytes:
 def _csv_cells(column: pa.Array) -> pa.Array:
     if column.type != TEXT:
         return as_text(column)
+    content = joined_bytes(column.drop_null())  # far quicker to search than each cell
     # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-    formula = pc.match_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])")
-    if pc.any(formula).as_py():
+    if any(sign in content for sign in b"=+-@\t\r"):
+        formula = pc.match_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])")
         number = pc.match_substring_regex(column, r"^[+-](\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?$")
         marked = pc.utf8_replace_slice(column, 0, 0, "'")
         column = pc.if_else(pc.and_not(formula, number), marked, column)
-    special = pc.match_substring_regex(column, r'[",;\t\r\n]')
-    if pc.any(special).as_py():
+    if any(mark.encode() in content for mark in _QUOTED):
+        special = pc.match_substring_regex(column, f"[{_QUOTED}]")
         quote, nothing = pa.scalar('"', TEXT), pa.scalar("", TEXT)
         doubled = pc.replace_substring(column, '"', '""')
         quoted = pc.binary_join_element_wise(quote, doubled, quote, nothing)
@@ -114,4 +75,4 @@ def _typed_table(frame: pd.DataFrame) -> pa.Table:
 
 def _typed(column: "pd.Series[Any]") -> pa.Array:
     """A column of mixed types, such as a key taken from both sides, is written as text."""
-    return as_text(as_arrow(column)) if column.dtype == object else pa.array(column)
+    return column_text(column) if column.dtype == object else pa.array(column)

@@ -4,13 +4,15 @@ import io
 import re
 import zipfile
 import zlib
+from datetime import datetime
 from decimal import Decimal
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from engine.cells import cell_text
 from engine.errors import JoinlabError
-from engine.files.grid import Loaded, check_bytes, read_grid
+from engine.files.content import check_bytes
+from engine.files.grid import Loaded, read_grid
 from engine.table import check_size
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
@@ -32,13 +34,9 @@ def read_xlsx(data: bytes, name: str, source: str) -> Loaded:
     notes = [f"{source} has several sheets; {sheet.name!r} was read."] if len(titles) > 1 else []
     rows = ([_text(cell) for cell in row] for row in sheet.iter_rows(preserve_errors=True))
     margin = [""] * sheet.start[1]  # so that messages count columns from A
-    return read_grid(
-        (margin + row if any(row) else [] for row in rows),
-        name,
-        source,
-        lambda index: f"{source}, row {index + 1}",
-        notes,
-    )
+    grid = (margin + row if any(row) else [] for row in rows)
+    table, doubts = read_grid(grid, name, source, lambda index: f"{source}, row {index + 1}")
+    return Loaded(table, (*notes, *doubts))
 
 
 def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
@@ -63,4 +61,4 @@ def _text(cell: object) -> str:
         return str(cell).upper()  # as the sheet shows it, and saves it in CSV
     if isinstance(cell, float):  # the decimal that was typed, not the nearest binary fraction
         return format(Decimal(repr(cell).removesuffix(".0")), "f")
-    return cell_text(cell) or ""
+    return str(cell_text(cell) if isinstance(cell, datetime) else cell)

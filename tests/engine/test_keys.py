@@ -1,5 +1,5 @@
 import unicodedata
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 
@@ -58,6 +58,8 @@ def matches(left, right):
             pd.to_datetime(["2024-01-31 09:00Z"]),
             [(0, 0)],
         ),
+        (pd.Series([np.datetime64("2024-01-31T00:00")], dtype=object), ["2024-01-31"], [(0, 0)]),
+        (pd.to_timedelta([1], "D"), pd.Series([timedelta(1)], dtype=object), [(0, 0)]),
         ([1, "a", None], ["1", "a"], [(0, 0), (1, 1)]),
         ([], ["a"], []),
     ],
@@ -111,6 +113,19 @@ def test_a_key_of_several_columns():
         "a = c is compared as whole numbers.",
         "b is compared as text, because 'x' is not a plain number.",
     )
+
+
+PARTS = st.none() | st.integers(0, 2) | st.sampled_from([-(2**63), 10**12, 2**63 - 1])
+
+
+@given(st.lists(st.tuples(PARTS, PARTS, PARTS), max_size=12))
+def test_keys_of_several_columns_order_as_tuples_do(rows):
+    frame = pd.DataFrame(rows, columns=[*"abc"], dtype=object)
+    keys = encode_keys([frame], [(name,) for name in frame])
+    [codes], whole = keys.codes, [row for row in rows if None not in row]
+    assert (codes < 0).tolist() == [None in row for row in rows]
+    assert keys.ranks[codes[codes >= 0]].tolist() == dense(whole)
+    assert [keys.label(code) for code in codes[codes >= 0]] == [str(row)[1:-1] for row in whole]
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,12 @@ def test_own_tables_are_joined_and_shown_as_text(write):
     assert shown.html.count("&lt;b&gt;Ann") == 3 and "NULL" in shown.html
 
 
+def test_a_key_keeps_its_leading_zeros(write):
+    text = HEAD.replace("example: first-spill", "r-keys: 007, 12\n    s-keys: 007")
+    [shown] = prepare(write(text + "{{ g.at('emit').key }} and {{ -1 / 1000 }}"), "cmu")
+    assert shown.html == "<p>007 and 0</p>\n"
+
+
 def test_a_wrong_cost_is_diagnosed_by_the_cost_model(write):
     head = HEAD.replace("first-spill", "page-by-page")
     [check] = prepare(

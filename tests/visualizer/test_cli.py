@@ -1,9 +1,51 @@
+import os
 import subprocess
 import sys
 
+import pandas as pd
+import pytest
 
-def test_a_reader_that_stops_early_causes_no_traceback():
-    command = [sys.executable, "-m", "visualizer", "run", "--example", "first-spill"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+from visualizer.cli import main
+from visualizer.commands import cost
+
+JOINLAB = [sys.executable, "-m", "visualizer"]
+COST = "cost --algorithm block-nested-loop --r-pages 1000 --s-pages 500 --memory 102"
+
+
+@pytest.mark.parametrize("words", ["run --example first-spill", COST])
+def test_a_reader_that_stops_early_causes_no_traceback(words):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with subprocess.Popen([*JOINLAB, *words.split()], env=buffered, **pipes) as process:
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_formula_can_be_sent_to_a_file_on_windows():
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert b"5,500 I/Os" in subprocess.check_output([*JOINLAB, *COST.split()], env=windows)
+
+
+def test_an_interruption_causes_no_traceback(monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cost, "solve", interrupt)
+    assert main(COST.split()) == 130
+
+
+def test_help_shows_each_default_once_and_as_it_is_typed(capsys):
+    with pytest.raises(SystemExit):
+        main(["run", "--help"])
+    text = " ".join(capsys.readouterr().out.split())
+    assert "over and over [1,1] --workers" in text
+    assert "avg(C) [count]" in text
+
+
+def test_periods_in_parquet_are_written_as_periods(tmp_path):
+    """In a process of its own, where pandas has not yet told Arrow about them."""
+    months = pd.DataFrame({"month": pd.period_range("2024-01", periods=1, freq="M")})
+    months.to_parquet(tmp_path / "a.parquet")
+    words = ["run", "a.parquet", "a.parquet", "--output", "out.csv"]
+    subprocess.check_output([*JOINLAB, *words], cwd=tmp_path)
+    assert (tmp_path / "out.csv").read_text() == "month\n2024-01\n"

@@ -10,7 +10,7 @@ import pytest
 from engine import JoinlabError, Scenario
 from engine.files import run_tables
 from engine.files.scenario_file import save_scenario
-from engine.files.writing import atomic_write
+from engine.files.targets import atomic_write
 from visualizer.cli import main
 
 STAFF = [("1", "=1+1"), ("2", "-5"), ("2", '@a,"b"\nc'), (None, "-x"), ("4", "\x9b2J")]

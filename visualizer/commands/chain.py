@@ -10,13 +10,16 @@ from engine.chains.examples import CHAIN_EXAMPLES, SOCIAL_PATH, social_graph
 from engine.chains.orders import Tried, compare_orders
 from engine.chains.sources import Source, query_of
 from engine.errors import JoinlabError
-from engine.files.reading import file_bytes, read_path
+from engine.files.content import file_bytes
+from engine.files.reading import read_path
 from engine.files.run_tables import result_frames
+from engine.files.targets import atomic_write, check_targets
 from engine.files.triples import read_triples
-from engine.files.writing import atomic_write, check_targets, table_format, write_table
+from engine.files.writing import table_format, write_table
 from engine.scenario import Scenario
+from engine.words import counted
 from visualizer.commands.flags import add_flags, given_flags
-from visualizer.commands.run_summary import aligned, first_rows, print_report, printable
+from visualizer.commands.printing import aligned, first_rows, print_report, screen
 
 HEADINGS = ("Join", "Rows", "Estimated", "Its I/O", "Pages written", "Comparisons")
 
@@ -54,8 +57,7 @@ def main(args: Namespace) -> None:
         ranked = {"orders": [_order_json(tried) for tried in orders]} if orders else {}
         report = json.dumps({**chain.to_json(), **ranked, "notes": notes}, indent=2)
     else:
-        sections = [*_summary(chain), *([_ranking(orders)] if orders else [])]
-        report = "\n\n".join("\n".join(map(printable, lines)) for lines in sections)
+        report = screen([*_summary(chain), *([_ranking(orders)] if orders else [])])
     print_report(report, notes)
 
 
@@ -66,7 +68,7 @@ def _generate(args: Namespace) -> None:
     check_targets([args.generate])
     with atomic_write(args.generate) as file:
         file.write("".join(lines).encode())
-    print_report(f"Wrote {len(lines):,} triples. Join them with --path {SOCIAL_PATH}", [])
+    print(f"Wrote {len(lines):,} triples. Join them with --path {SOCIAL_PATH}")
 
 
 def _read(files: list[str]) -> tuple[Source, list[str]]:
@@ -80,7 +82,7 @@ def _read(files: list[str]) -> tuple[Source, list[str]]:
 def _summary(chain: Chain) -> list[list[str]]:
     title = chain.steps[0].run.algorithm.title
     setting = [f"{title}, M = {chain.settings.memory:,} frames"]
-    setting += [f"{table.name}: {len(table):,} rows" for table in chain.query.tables]
+    setting += [f"{table.name}: {counted(len(table), 'row')}" for table in chain.query.tables]
     steps = [
         _numbers(
             step.name,

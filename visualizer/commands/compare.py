@@ -1,7 +1,6 @@
 """`joinlab compare`: several algorithms and memories on the same data, as a table or JSON."""
 
 import json
-import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 
@@ -10,7 +9,7 @@ from engine.errors import JoinlabError
 from engine.scenario import MAX_MEMORY, Scenario
 from engine.studies.points import Missing, Outcome, Point, attempt, measured
 from engine.studies.verdict import ranked, verdict
-from visualizer.commands.run_summary import aligned, printable
+from visualizer.commands.printing import aligned, print_report
 from visualizer.commands.scenario_arguments import add_scenario_arguments, scenario_options
 
 MAX_RUNS = 2_000
@@ -46,11 +45,10 @@ def main(args: Namespace) -> None:
 
     if args.json:
         by_algorithm = (point for column in zip(*grid, strict=True) for point in measured(column))
-        print(json.dumps([_report(point) for point in by_algorithm], indent=2))
+        report = json.dumps([_report(point) for point in by_algorithm], indent=2)
     else:
-        print("\n\n".join(_table(measured(outcomes)) for outcomes in grid))
-    for note in notes + [note for outcomes in grid for note in _left_out(outcomes)]:
-        print(f"Note: {printable(note)}", file=sys.stderr)
+        report = "\n\n".join(_table(measured(outcomes)) for outcomes in grid)
+    print_report(report, notes + [note for outcomes in grid for note in _left_out(outcomes)])
 
 
 def _listed(text: str | None) -> list[str]:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Collection
 from typing import Any
 
-from engine.options import Options, option_name
+from engine.options import Options, link_parameters, option_name
 
 
 def add_flags(parser: ArgumentParser, options: type[Options], skip: Collection[str] = ()) -> None:
@@ -16,8 +16,9 @@ def add_flags(parser: ArgumentParser, options: type[Options], skip: Collection[s
         if field.annotation in (bool, bool | None):
             parser.add_argument(flag, action=BooleanOptionalAction, help=text)
         else:
-            default = "" if field.is_required() or not field.default else f" [{field.default}]"
-            parser.add_argument(flag, help=text + default)
+            if field.default and not (field.is_required() or text.endswith("]")):
+                text += f" [{link_parameters({'value': field.default})['value']}]"
+            parser.add_argument(flag, help=text)
 
 
 def given_flags(args: Namespace, options: type[Options]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from engine.errors import JoinlabError
-from engine.files.reading import file_bytes, read_path
+from engine.files.content import file_bytes
+from engine.files.reading import read_path
 from engine.operators import OPERATORS
 from engine.scenario import Scenario
 from visualizer.commands.flags import add_flags, given_flags

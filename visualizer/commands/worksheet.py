@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from engine.errors import JoinlabError
-from engine.files.writing import atomic_write, check_targets
+from engine.files.targets import atomic_write, check_targets
 from lessons.practice.worksheet import Worksheet
 from visualizer.commands.flags import add_flags, given_flags
 from visualizer.worksheet import KEY_MARK, key_html, sheet_html

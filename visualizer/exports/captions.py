@@ -10,9 +10,13 @@ def heading(run: Run) -> str:
 
 
 def inputs(run: Run) -> str:
+    return " · ".join(tables(run))
+
+
+def tables(run: Run) -> list[str]:
     """Holds users' names for their tables."""
     described = []
     for side, table, file in zip(SIDES, run.inputs.tables, run.inputs.files, strict=False):
         name = side if table.name == side else f"{side} = {clipped(table.name, 40)}"
         described.append(f"{name}: {counted(len(table), 'row')} on {counted(file.pages, 'page')}")
-    return " · ".join(described)
+    return described

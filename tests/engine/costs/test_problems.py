@@ -214,3 +214,9 @@ def test_a_link_gives_the_same_problem():
 def test_formulas_do_not_wait_for_numpy():
     code = "import sys, visualizer.commands.cost; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_decimal_comma_is_not_read_as_thousands():
+    assert Problem(read_ms="1,125").read_ms == 1125
+    with pytest.raises(JoinlabError, match="read-ms cannot be '0,125'"):
+        Problem(read_ms="0,125")

@@ -3,6 +3,7 @@ import io
 from datetime import date
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.cells import as_arrow, as_text
+from engine.cells import column_text
 from engine.errors import JoinlabError
 from engine.files.reading import read_bytes, read_keys, read_pasted
 
@@ -21,7 +22,7 @@ SEMICOLONS = "id;name;dept\n1;José;10\n2;Lee, Ann;NA\n3;Zoë;\n"
 
 def rows_of(loaded):
     frame = loaded.table.frame
-    columns = [as_text(as_arrow(column)).to_pylist() for _, column in frame.items()]
+    columns = [column_text(column).to_pylist() for _, column in frame.items()]
     return [list(frame.columns), *map(list, zip(*columns, strict=True))]
 
 
@@ -89,6 +90,21 @@ def test_windows_code_pages_are_read_and_named(word, encoding):
     loaded = read_bytes(f"k,v\n1,{word}\n".encode(encoding), "a.csv")
     assert rows_of(loaded)[1] == ["1", word]
     assert "save it as UTF-8" in loaded.notes[0]
+
+
+def test_the_note_shows_every_letter_that_was_guessed():
+    text = "k,v\n1,José\n2,André\n3,São Paulo\n4,Muñoz\n"
+    (note,) = read_bytes(text.encode("cp1252"), "a.csv").notes
+    assert "'São', 'Muñoz'" in note
+
+
+@pytest.mark.parametrize("rows", [24_999, 25_000, 25_001])
+def test_a_long_file_is_read_to_its_last_line(rows):
+    text = "k,v\n" + "".join(f"{n},x\n" for n in range(rows))
+    assert read_bytes(text.encode(), "a.csv").table.frame.k.tolist() == [*map(str, range(rows))]
+    for fault in ("1\n", '1,"x\n'):
+        with pytest.raises(JoinlabError, match=f"line {rows + 2} has"):
+            read_bytes((text + fault).encode(), "a.csv")
 
 
 CELLS = st.sampled_from(
@@ -165,6 +181,13 @@ def test_typed_cells_keep_their_value():
     assert rows_of(read_bytes(long, "a.parquet")) == [["k"], [str(2**60 + 1)], [None]]
 
 
+@pytest.mark.parametrize("ids", [[1, 2, 3], [1, 2, 7]])
+def test_parquet_keeps_an_index_with_a_name(ids):
+    saved = pd.DataFrame({"id": ids, "v": [*"abc"]}).set_index("id").to_parquet()
+    frame = read_bytes(saved, "a.parquet").table.frame
+    assert frame.to_dict("list") == {"id": ids, "v": [*"abc"]}
+
+
 @pytest.mark.parametrize(
     ("text", "keys"),
     [
@@ -181,3 +204,7 @@ def test_pasted_cells_keep_their_commas():
     assert rows_of(read_pasted("name\nLee, Ann\nYu, Bo", "R"))[1:] == [["Lee, Ann"], ["Yu, Bo"]]
     assert rows_of(read_pasted(SEMICOLONS.replace(";", "\t"), "R")) == ROWS
     assert rows_of(read_pasted(CLEAN, "R")) == ROWS
+
+
+def test_pasted_text_is_never_taken_for_another_encoding():
+    assert rows_of(read_pasted("k\na\x01b", "R")) == [["k"], ["a\x01b"]]

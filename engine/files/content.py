@@ -1,0 +1,35 @@
+"""A file's bytes, within the size limit, and its text."""
+
+from pathlib import Path
+
+from engine import limits
+from engine.errors import JoinlabError
+
+
+def file_bytes(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            check_bytes(str(path), Path(path).stat().st_size)
+            data = file.read(limits.MAX_FILE_BYTES + 1)  # a pipe has no size to ask for
+    except OSError as error:
+        raise JoinlabError(f"Cannot read {path}: {error.strerror}.") from None
+    check_bytes(str(path), len(data))
+    return data
+
+
+def check_bytes(source: str, size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise JoinlabError(
+            f"{source} holds more than the limit of {limits.MAX_FILE_BYTES:,} bytes. "
+            "Keep only the rows and columns that you need."
+        )
+
+
+def decoded(data: bytes, encoding: str, source: str) -> str:
+    try:
+        return data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise JoinlabError(
+            f"{source}, line {line} is not {encoding} text. Save it as UTF-8."
+        ) from None
