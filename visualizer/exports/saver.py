@@ -8,7 +8,6 @@ import json
 import secrets
 from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import streamlit as st
@@ -16,7 +15,7 @@ import streamlit as st
 from engine.run import Run
 from visualizer.exports import gif
 from visualizer.exports.frames import frames
-from visualizer.player.component import addresses, loader
+from visualizer.player.mounting import component
 
 PNG_SCALE = 2
 _BATCH = 20  # frames; Streamlit hangs up on a message of 25 MB
@@ -59,8 +58,8 @@ def show_progress() -> None:
         film.pngs += map(b64decode, drawn["pngs"])
         _carry_on(film)
         job, _ = st.session_state[_JOB]
-    data = json.dumps({**addresses(), **job}, separators=(",", ":"))
-    _component()(key=_COMPONENT, data=data, on_drawn_change=lambda: None)
+    data = json.dumps(job, separators=(",", ":"))
+    component("saver.js")(key=_COMPONENT, data=data, on_drawn_change=lambda: None)
 
 
 def _carry_on(film: _Film) -> None:
@@ -74,9 +73,3 @@ def _carry_on(film: _Film) -> None:
 
 def _begin(film: _Film | None = None, **job: Any) -> None:
     st.session_state[_JOB] = {"id": secrets.token_hex(8), **job}, film
-
-
-@cache
-def _component() -> Any:
-    # Outside a shadow root, the frames are styled by the player's own sheet.
-    return st.components.v2.component("joinlab_saver", js=loader("saver.js"), isolate_styles=False)

@@ -27,7 +27,7 @@ export function createControls({ go, advance, move, toggle, setUnit, setSpeed, r
   const units = menu("Move by", UNITS.map((unit) => [unit, `by ${unit}`]), setUnit, rest);
   const pace = [
     units,
-    menu("Speed", SPEEDS.map((speed) => [speed, `${speed}/s`]), (speed) => setSpeed(Number(speed)), rest),
+    speedMenu(SPEEDS, setSpeed, rest),
     element("div", { class: "group jumps" }, element("span", {}, "Next"), ...jumps),
   ];
   const parts = compact ? [timeline.root] : [...pace, timeline.root, stepBox];
@@ -56,6 +56,10 @@ export function createControls({ go, advance, move, toggle, setUnit, setSpeed, r
       if (held) setUnit((units.value = "event"));
     },
   };
+}
+
+export function speedMenu(speeds, setSpeed, rest) {
+  return menu("Speed", speeds.map((speed) => [speed, `${speed}/s`]), (speed) => setSpeed(Number(speed)), rest);
 }
 
 // Chosen with the mouse, it hands the keys back. Chosen with the arrow keys, it keeps them.

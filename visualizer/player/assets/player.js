@@ -1,38 +1,32 @@
 // The player: pseudocode, stage, narration, controls and plots. It draws what a scene says.
-import { createClock } from "./clock.js";
-import { createControls, JUMPS } from "./controls.js";
-import { createCursor } from "./cursor.js";
+import { JUMPS } from "./controls.js";
 import { element, setText } from "./dom.js";
 import { listenForKeys } from "./keys.js";
 import { createLecture } from "./lecture.js";
 import { createPlots } from "./plots.js";
 import { createQuiz } from "./quiz.js";
 import { createStage } from "./stage.js";
+import { createTransport } from "./transport.js";
 
 // plotly: the library or a promise of it. request: asks for a window; without it, the player
 // keeps to the window that it has. onStep: told of each stop. fill: take the screen's height.
 // plots: the indexes of those to show. code: false hides the pseudocode.
 // compact: only the basic controls, and only the window that it was given.
 export function createPlayer(host, { plotly, request, onStep, fill = false, plots: chosen = [0, 1, 2], code: withCode = true, compact = false }) {
-  const cursor = createCursor({ request: compact ? undefined : request, show });
-  const clock = createClock(tick, (running) => {
-    controls.showPlaying(running);
-    narration.setAttribute("aria-live", running ? "off" : "polite");
+  const root = element("div", { class: "joinlab", tabindex: -1 });
+  const { cursor, clock, controls, advance, move, rest, keys } = createTransport(root, {
+    request: compact ? undefined : request,
+    show,
+    compact,
+    restsOn: () => (lecture.isOn() ? root : undefined),
+    onPlaying: (running) => narration.setAttribute("aria-live", running ? "off" : "polite"),
   });
-  const byHand = (act) => (...values) => (clock.stop(), act(...values));
-  const [go, advance, move] = [cursor.go, cursor.advance, cursor.move].map(byHand);
-  // Where the focus rests, so that every key reaches the player.
-  const rest = () => (lecture.isOn() ? root : controls.timeline).focus({ preventScroll: true, focusVisible: false });
-  const setSpeed = (speed) => (clock.speed = speed);
-
   const title = element("h2");
   const code = element("ol");
   const narration = element("p", { class: "narration", "aria-live": "polite" });
-  const controls = createControls({ go, advance, move, toggle, setUnit: cursor.setUnit, setSpeed, rest }, compact);
   const plots = createPlots(plotly);
   plots.choose(chosen);
   const top = element("div", { class: "top" }, element("section", { class: "code" }, title, code));
-  const root = element("div", { class: "joinlab", tabindex: -1 });
   const quiz = createQuiz({ cursor, move, rest, changed: modeChanged });
   const lecture = createLecture({ root, plots, usualPlots: chosen, advance, stage: () => stage, changed: modeChanged });
   const modes = compact ? [] : [element("div", { class: "modes" }, lecture.tools, quiz.toggle, lecture.toggle)];
@@ -76,29 +70,8 @@ export function createPlayer(host, { plotly, request, onStep, fill = false, plot
     cursor.redraw();
   }
 
-  function tick() {
-    if (!root.isConnected) return false;
-    if (cursor.isWaiting()) return true;
-    cursor.advance(1);
-    return cursor.isWaiting() || !cursor.isAtEnd();
-  }
-
-  function toggle() {
-    if (!clock.isRunning() && cursor.isAtEnd()) cursor.go(0);
-    clock.toggle();
-  }
-
-  const keys = {
-    arrowright: () => advance(1),
-    arrowleft: () => advance(-1),
-    " ": toggle,
-    home: () => go(0),
-    end: () => go(Infinity),
-    ...Object.fromEntries(JUMPS.map((mark) => [mark[0], (event) => move(mark, event.shiftKey ? -1 : 1)])),
-  };
+  for (const mark of JUMPS) keys[mark[0]] = (event) => move(mark, event.shiftKey ? -1 : 1);
   listenForKeys(root, (key) => compact ? keys[key] : (quiz.action(key) ?? lecture.action(key) ?? keys[key]));
-  // A clicked button would otherwise keep the focus, and take the next Space for itself.
-  root.onclick = (event) => event.detail && event.target.closest("button") && rest();
 
-  return { root, load, receive: cursor.receive, cursor, clock };
+  return { load, cursor, clock };
 }

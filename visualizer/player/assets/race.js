@@ -1,38 +1,25 @@
-// Two stages under one set of controls. The cursor's steps are the ticks of visualizer/race.py.
-import { createClock } from "./clock.js";
-import { createControls } from "./controls.js";
-import { createCursor } from "./cursor.js";
+// Two stages under one set of controls. The cursor's steps are the ticks of race.py.
+import { speedMenu } from "./controls.js";
 import { element, number } from "./dom.js";
+import { feed } from "./feed.js";
 import { listenForKeys } from "./keys.js";
 import { createStage } from "./stage.js";
+import { createTransport } from "./transport.js";
 
 const SPEEDS = [2, 5, 15, 30];
 
-export function render({ data, parentElement: host, setStateValue }) {
-  const { identity, overview, window: scene } = JSON.parse(data);
-  const kept = Object.assign((host.joinlab ??= {}), { setStateValue });
-  kept.race ??= createRace(host, (request) => kept.setStateValue("request", { ...request, identity: kept.identity }));
-  if (kept.identity === identity) return kept.race.receive(scene);
-  kept.identity = identity;
-  kept.race.load(overview, scene);
-}
+export const render = (component) => feed(component, (request) => createRace(component.parentElement, request));
 
 function createRace(host, request) {
-  const cursor = createCursor({ request, show });
-  const clock = createClock(tick, (running) => controls.showPlaying(running));
-  const go = (step) => (clock.stop(), cursor.go(step));
-  const advance = (direction) => (clock.stop(), cursor.advance(direction));
-  const controls = createControls({ go, advance, toggle }, true);
-  const rest = () => controls.timeline.focus({ preventScroll: true, focusVisible: false });
-  const choose = ({ target }) => ((clock.speed = Number(target.value)), rest());
-  const options = SPEEDS.map((speed) => element("option", { value: speed }, `${speed}/s`));
-  controls.root.firstChild.after(element("select", { "aria-label": "Speed", onchange: choose }, ...options));
+  const root = element("div", { class: "joinlab race" });
+  const { cursor, clock, controls, rest, setSpeed, keys } = createTransport(root, { request, show, compact: true });
+  controls.root.firstChild.after(speedMenu(SPEEDS, setSpeed, rest));
   controls.timeline.setAttribute("aria-label", "I/O clock");
   const track = element("div", { class: "lanes" });
-  const root = element("div", { class: "joinlab race" }, track, controls.root);
+  root.append(track, controls.root);
   host.append(root);
   cursor.setUnit("page");
-  clock.speed = SPEEDS[0];
+  setSpeed(SPEEDS[0]);
   let lanes;
 
   function load(overview, scene) {
@@ -50,21 +37,8 @@ function createRace(host, request) {
     controls.show({ ...stop, phase: `${number(stop.io)} I/Os` });
   }
 
-  function tick() {
-    if (!root.isConnected) return false;
-    if (!cursor.isWaiting()) cursor.advance(1);
-    return cursor.isWaiting() || !cursor.isAtEnd();
-  }
-
-  function toggle() {
-    if (!clock.isRunning() && cursor.isAtEnd()) cursor.go(0);
-    clock.toggle();
-  }
-
-  const keys = { arrowright: () => advance(1), arrowleft: () => advance(-1), " ": toggle, home: () => go(0), end: () => go(Infinity) };
   listenForKeys(root, (key) => keys[key]);
-  root.onclick = (event) => event.detail && event.target.closest("button") && rest();
-  return { load, receive: cursor.receive };
+  return { load, cursor };
 }
 
 function createLane({ name, io, colour }, size, longest) {

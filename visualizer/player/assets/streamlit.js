@@ -1,39 +1,29 @@
-// Connects a player to its Streamlit component. `render` runs again for each window that arrives.
+// Connects a player to its Streamlit component.
+import { feed } from "./feed.js";
 import { createPlayer } from "./player.js";
 
 let plotlyLoading;
 let left; // where the Replay page was, should its visitor look at another page and come back
 
-export function loadPlotly(address) {
-  plotlyLoading ??= new Promise((resolve) => {
-    // Streamlit's own charts may set window.Plotly too, so keep the one that this script brings.
-    const script = Object.assign(document.createElement("script"), { src: address });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  });
-  return plotlyLoading;
-}
+// Plotly holds the browser for half a second as it starts, so the stage is painted first.
+// Streamlit's own charts may set window.Plotly too, so keep the one that this module brings.
+const loadPlotly = (address) =>
+  (plotlyLoading ??= new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))
+    .then(() => import(new URL(address, document.baseURI)))
+    .then(() => window.Plotly));
 
-export function render({ data, parentElement: host, setStateValue }) {
-  if (host.joinlab?.data === data) return;
-  const { identity, overview, window: scene, options, plotly } = JSON.parse(data);
-  host.joinlab ??= {};
-  const kept = Object.assign(host.joinlab, { data, setStateValue });
-  kept.player ??= createPlayer(host, {
+export function render(component) {
+  const { data: { identity, options, plotly }, parentElement: host } = component;
+  const returning = options.link && left?.identity === identity && left.step;
+  const isNew = feed(component, (request) => createPlayer(host, {
     ...options,
+    request,
     plotly: options.plots?.length === 0 ? undefined : loadPlotly(plotly),
-    request: (request) => kept.setStateValue("request", { ...request, identity: kept.identity }),
     onStep: options.link ? keepStepInAddress(host) : undefined,
-  });
-  if (kept.identity === identity) {
-    kept.player.receive(scene);
-  } else {
-    const returning = options.link && left?.identity === identity && left.step;
-    kept.identity = identity;
-    kept.player.load(overview, scene);
-    if (returning) kept.player.cursor.go(returning);
-    scrollToMemory(host.querySelector(".stage"));
-  }
+  }));
+  if (!isNew) return;
+  if (returning) host.joinlab.player.cursor.go(returning);
+  scrollToMemory(host.querySelector(".stage"));
 }
 
 // On a phone the stage scrolls sideways, and most of what happens is in memory.

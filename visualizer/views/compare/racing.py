@@ -7,7 +7,7 @@ import streamlit as st
 from engine.options import link_parameters
 from engine.scenario import MAX_MEMORY
 from visualizer.charts.hashes import FUNCTIONS
-from visualizer.race import race
+from visualizer.player.component import race
 from visualizer.runs import cached_run
 from visualizer.views.compare.options import MAX_FILTER_BITS
 from visualizer.views.compare.sweeps import TITLES, Compare, data, stored

@@ -4,7 +4,8 @@ import streamlit as st
 
 from engine.errors import JoinlabError
 from visualizer.chrome import show_error, top_bar
-from visualizer.player.component import player
+from visualizer.player.component import MODULE, player
+from visualizer.player.mounting import preload
 from visualizer.runs import cached_run
 from visualizer.views.replay import address
 from visualizer.views.replay.controls import show_controls
@@ -13,6 +14,7 @@ from visualizer.views.replay.share import share_button
 
 
 def show() -> None:
+    preload(MODULE)
     bar, messages = top_bar(), st.container()
     try:
         scenario, step = address.read()

@@ -1,18 +1,12 @@
 """Two runs on one I/O clock. At each tick, both have moved the same number of pages."""
 
-import json
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
-
-import streamlit as st
 
 from engine.rounding import ceil_div
 from engine.run import Run
 from engine.trace.events import IO
 from visualizer.charts.colours import colour
-from visualizer.player.component import loader, served
-from visualizer.player.folders import ASSETS
 from visualizer.scene.scene import picture
 from visualizer.scene.shapes import HEIGHT, WIDTH
 from visualizer.scene.window import AHEAD, AT_ONCE, Request
@@ -56,7 +50,7 @@ def _lane(run: Run, steps: list[int]) -> dict[str, Any]:
     return {"stops": scene["stops"], "stays": scene["stays"]}
 
 
-def _overview(runs: Sequence[Run], names: Sequence[str]) -> dict[str, Any]:
+def overview(runs: Sequence[Run], names: Sequence[str]) -> dict[str, Any]:
     times, first = clock(runs), min(runs, key=lambda run: run.io)
     bands = [(0, "Both are running")]
     if first.io < times[-1]:
@@ -66,25 +60,3 @@ def _overview(runs: Sequence[Run], names: Sequence[str]) -> dict[str, Any]:
         for run, name in zip(runs, names, strict=True)
     ]
     return {"steps": len(times), "stage": [WIDTH, HEIGHT], "bands": bands, "lanes": lanes}
-
-
-@cache
-def _component() -> Any:
-    css = "".join((ASSETS / name).read_text("utf-8") for name in ("player.css", "race.css"))
-    script = loader("race.js")
-    return st.components.v2.component("joinlab_race", js=script, css=css, isolate_styles=False)
-
-
-@st.fragment
-def race(runs: Sequence[Run], names: Sequence[str]) -> None:
-    identity = str(hash(tuple(run.scenario for run in runs)))
-    asked = dict(st.session_state.get("race", {}).get("request") or {})
-    request = Request(**asked) if asked.pop("identity", None) == identity else Request(step=0)
-    data = {
-        "assets": served("assets", ASSETS),
-        "identity": identity,
-        "overview": _overview(runs, names),
-        "window": window(runs, request),
-    }
-    text = json.dumps(data, separators=(",", ":"))
-    _component()(key="race", data=text, on_request_change=lambda: None)
