@@ -16,10 +16,10 @@ from engine.matching import Matcher
 from engine.storage import BufferPool, File, Lease
 from engine.trace.crew import Crew
 from engine.trace.events import Action
+from engine.trace.recording import Deferred, Entry, PageRuns, Phase
 from engine.trace.segment import Segment
 from engine.trace.series import Part
 from engine.trace.slots import Slot, once
-from engine.trace.trace import Entry, PageRuns, Phase
 
 if TYPE_CHECKING:
     from engine.primitives.bit_filter import BitFilter
@@ -45,11 +45,12 @@ class Context:
         self.hot_keys: HotKeys | None = None
         self.entries: list[Entry] = []
         self.results: list[Callable[[], RowPairs]] = []
-        self.step = 0  # of the next event
-        self.memory_from = [(0, budget.memory)]  # a step, and the frames granted from then on
+        self.tick = 0  # of the next entry
+        self.memory_from = [(0, budget.memory)]  # a tick, and the frames granted from then on
+        self._just_decided = False
 
-    def memory_at(self, step: int) -> int:
-        return next(frames for start, frames in reversed(self.memory_from) if start <= step)
+    def memory_at(self, tick: int) -> int:
+        return next(frames for start, frames in reversed(self.memory_from) if start <= tick)
 
     def codes(self, file: File) -> Ints:
         """The key of each row of a file, as a code. NULL is -1."""
@@ -59,28 +60,30 @@ class Context:
         return file.pages <= self.budget.room
 
     def now(self, action: Action | None = None) -> Moment:
-        """The next such action; with none, the next step, or the decision that has led to it."""
-        decided = bool(self.entries) and self.entries[-1].part.counts.keys() == {Action.DECIDE}
-        return Moment(self.step - (decided and action is None), action)
+        """The next such action; with none, the next entry, or the decision that has led to it."""
+        return Moment(self.tick - (self._just_decided and action is None), action)
 
     def take_output(self) -> Lease:
         return self.pool.take("output", self.budget.output)
 
     def record(
         self,
-        part: Part,
+        part: Part | Deferred,
         phase: Phase | None,
         *,
         wrote: Iterable[File] = (),
         finished: Iterable[File] = (),
         page_runs: Callable[[], PageRuns] | None = None,
     ) -> None:
-        self.entries.append(Entry(part.assign(self.crew) if self.crew else part, phase, page_runs))
-        self.step += len(part)
+        self._just_decided = False
+        if isinstance(part, Segment):
+            part.crew, self._just_decided = self.crew, part.counts.keys() == {Action.DECIDE}
+        self.entries.append(Entry(part, phase, self.crew, page_runs))
+        self.tick += 1
         for file in wrote:
-            file.sealed = self.step
+            file.sealed = self.tick
         for file in finished:
-            file.retired = self.step
+            file.retired = self.tick
 
     def decide(
         self, task: str, reason: str, about: File | None = None, phase: Phase | None = None

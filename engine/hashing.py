@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Ints
+from engine.arrays import Ints, narrowed
 from engine.expression import Expression, parse_levels
 from engine.key_values import mix
 from engine.keys import Keys
 
 Words = NDArray[np.uint64]
+Values = Callable[[Ints], NDArray[Any]]  # from key codes
 GOLDEN = 0x9E3779B97F4A7C15  # 2^64 divided by the golden ratio
 
 
@@ -54,8 +55,8 @@ class Hash:
     """A value for each key, taken mod `modulus`."""
 
     name: str
-    modulus: int
-    values: NDArray[Any]  # by key code
+    modulus: Any  # a number; or an array, to hash for many tables at once
+    values: Values
     show: Callable[[int], str]  # a key's value, worked out
     level: int = 0
     divisor: int = 1  # for `mod`: the digits that earlier levels have used up
@@ -64,18 +65,15 @@ class Hash:
 
     @property
     def buckets(self) -> int:
-        return self.modulus if self.ends is None else len(self.ends)
+        return int(self.modulus) if self.ends is None else len(self.ends)
 
     def __call__(self, codes: Ints) -> Ints:
-        values = self.values.take(codes)
+        values = self.values(codes)
         if self.divisor > 1:
             values = values // self.divisor if self.divisor < 2**63 else values * 0
         # numpy divides many values by a constant several times faster than it takes remainders.
-        left = (
-            values % self.modulus
-            if len(values) < 2000
-            else values - values // self.modulus * self.modulus
-        )
+        n, many = self.modulus, isinstance(self.modulus, int) and len(values) > 2000
+        left = values - values // n * n if many else values % n
         remainders: Ints = left.astype(np.intp)
         return remainders if self.ends is None else self.ends.searchsorted(remainders, "right")
 
@@ -97,6 +95,7 @@ class Hashes:
         self._keys, self._choice, self._seed, self._reuse = keys, choice, seed, reuse
         self._expressions = () if choice in HASH_NAMES else parse_levels(choice)
         self._values: dict[object, NDArray[Any]] = {}
+        self._made: dict[object, Hash] = {}
 
     def after(
         self,
@@ -113,20 +112,33 @@ class Hashes:
         level, divisor = 0, 1
         if earlier and not self._reuse:
             level, divisor = earlier.level + 1, earlier.divisor * earlier.modulus
+        wanted = level, divisor, buckets, at_most, shares
+        if wanted not in self._made:
+            self._made[wanted] = self._make(*wanted)
+        return self._made[wanted]
+
+    def _make(
+        self,
+        level: int,
+        divisor: int,
+        buckets: int,
+        at_most: int | None,
+        shares: tuple[int, ...] | None,
+    ) -> Hash:
         name = f"h{level + 1}"
         ends = None if shares is None else np.cumsum(shares)
         modulus = buckets if shares is None else sum(shares)
         if level < len(self._expressions):
             return self._typed(self._expressions[level], level, modulus, at_most, ends)
         if self._choice == "mod":
-            return Hash(name, modulus, self._keys.numbers, self._number, level, divisor, ends)
+            return Hash(name, modulus, self._keys.numbers.take, self._number, level, divisor, ends)
         function = self._choice if self._choice in FUNCTIONS else "mixed"
         values, show = self._named(function, level)
         return Hash(name, modulus, values, show, level, ends=ends)
 
     def for_filter(self, bits: int) -> Hash:
         if self._choice == "mod":
-            return Hash("f", bits, self._keys.numbers, self._number)
+            return Hash("f", bits, self._keys.numbers.take, self._number)
         return Hash("f", bits, *self._named("mixed", FILTER_SALT))
 
     def can_separate(self, earlier: Hash, codes: Ints) -> bool:
@@ -134,17 +146,17 @@ class Hashes:
         if self._reuse or self._choice == "poor":
             return False
         if self._choice == "mod":
-            unused = earlier.values.take(codes)
+            unused = earlier.values(codes)
             return bool((unused != unused[0]).any()) and earlier.level < 62
         return earlier.level < 62
 
-    def _named(self, function: str, level: int) -> tuple[NDArray[Any], Callable[[int], str]]:
+    def _named(self, function: str, level: int) -> tuple[Values, Callable[[int], str]]:
         compute, short = FUNCTIONS[function]
         if (function, level) not in self._values:
             words = compute(self._keys.fingerprints, self._seed * 1000 + level)
             self._values[function, level] = words.astype(np.uint32)
         values = self._values[function, level]
-        return values, lambda code: f"{short}({self._keys.label(code)}) = {values[code]}; that"
+        return values.take, lambda code: f"{short}({self._keys.label(code)}) = {values[code]}; that"
 
     def _typed(
         self, typed: Expression, level: int, buckets: int, at_most: int | None, ends: Ints | None
@@ -152,16 +164,21 @@ class Hashes:
         own = typed.modulus
         exact = own is not None and ends is None and (at_most is None or own <= at_most)
         modulus = own if own and exact else buckets
-        cached = (level, modulus if "n" in typed.text else None)
-        if cached not in self._values:
-            numbers = self._keys.numbers.astype(object)  # Python integers never overflow
-            self._values[cached] = typed.evaluate(numbers, modulus) + numbers * 0
+
+        def evaluate(codes: Ints) -> NDArray[Any]:
+            numbers = self._keys.numbers.take(codes).astype(object)  # these never overflow
+            return narrowed(typed.evaluate(numbers, modulus) + numbers * 0)
+
+        values: Values = evaluate
+        if "n" not in typed.text:  # one list of values then serves tables of every size
+            if level not in self._values:
+                self._values[level] = evaluate(np.arange(self._keys.distinct))
+            values = self._values[level].take
 
         def show(code: int) -> str:
             text = typed.filled_in(self._digits(code), modulus)
             return self._source(code) + (text if exact else f"({text})")
 
-        values = self._values[cached]
         return Hash(f"h{level + 1}", modulus, values, show, level, ends=ends, exact=exact)
 
     def _number(self, code: int) -> str:

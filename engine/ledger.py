@@ -6,9 +6,9 @@ amount comes from those notes. None is a remainder, so the sum is a real check.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from engine.rounding import ceil_div
 from engine.storage import File
@@ -80,26 +80,23 @@ class Cause(Enum):
         return self._why.format(fewer="fewer" if io > 0 else "more")
 
 
-@dataclass(frozen=True, order=True)
-class Moment:
-    """A segment's first step, and the action in it that shows the cause."""
+class Moment(NamedTuple):
+    """An entry of the trace, and the action from there on that shows the cause."""
 
-    step: int
+    tick: int
     action: Action | None = None
 
 
 class Ledger:
     def __init__(self, plan: "Plan", inputs: tuple[File, ...]) -> None:
         self._plan, self._inputs = plan, inputs
+        self.planned_passes = [len(passes) for passes in plan.writes]
         self._amounts: dict[Cause, int] = defaultdict(int)
         self._first: dict[Cause, Moment] = {}
         self.copies = [1] * len(inputs)  # of each input that the formula plans to write
         # Both by input and pass.
         self._written: dict[tuple[int, int], int] = defaultdict(int)
         self._left: dict[tuple[int, int, Cause], int] = defaultdict(int)
-
-    def planned_passes(self, side: int) -> int:
-        return len(self._plan.writes[side])
 
     def add(self, cause: Cause, io: int, moment: Moment) -> None:
         if io:
@@ -110,10 +107,10 @@ class Ledger:
         """From here on the run cannot keep in memory the share that the formula plans."""
         self._first.setdefault(cause, moment)
 
-    def read(self, file: File, pages: int, cause: Cause, moment: Moment) -> None:
-        """All the reading of one file, which the formula expects once if a pass wrote it."""
-        scans = 1 if file.level else self._plan.scans[file.input]
-        self.add(cause, pages - scans * file.pages, moment)
+    def read(self, file: File, scans: int, cause: Cause, moment: Moment) -> None:
+        """All the scans of one file. The formula expects one, if a pass wrote it."""
+        if extra := scans - (1 if file.level else self._plan.scans[file.input]):
+            self.add(cause, extra * file.pages, moment)
 
     def wrote(self, files: list[File], unplanned: Cause, moment: Moment) -> None:
         """One pass's files. `unplanned` is the cause, should the formula have no such pass."""
@@ -121,8 +118,8 @@ class Ledger:
             return
         side, level = files[0].input, files[0].level
         pages = sum(file.pages for file in files)
-        if level > self.planned_passes(side):
-            self.add(unplanned, 2 * pages, Moment(moment.step))
+        if level > self.planned_passes[side]:
+            self.add(unplanned, 2 * pages, Moment(moment.tick))
             return
         self._written[side, level] += pages
         if any(len(file) % file.rows_per_page for file in files):
@@ -130,9 +127,13 @@ class Ledger:
 
     def leave(self, file: File, rows: int, cause: Cause, moment: Moment) -> None:
         """These rows of `file` are not written again."""
-        if file.level < self.planned_passes(file.input) and (rows or cause is Cause.OVERFLOW):
+        if file.level < self.planned_passes[file.input] and (rows or cause is Cause.OVERFLOW):
             self._left[file.input, file.level + 1, cause] += rows
             self._first.setdefault(cause, moment)
+
+    def leave_whole(self, files: Iterable[File], cause: Cause, moment: Moment) -> None:
+        for file in files:
+            self.leave(file, len(file.rows), cause, moment)
 
     def differences(self, resident: bool) -> list[tuple[Cause, int, Moment]]:
         """`resident` says that the formula keeps some rows in memory in each pass."""
@@ -158,4 +159,4 @@ class Ledger:
                     pages = fewer
                 amounts[Cause.PART_FILLED] += 2 * (self._written[side, level] - pages)
         found = [(cause, io, self._first.get(cause, Moment(0))) for cause, io in amounts.items()]
-        return sorted((each for each in found if each[1]), key=lambda each: each[2].step)
+        return sorted((each for each in found if each[1]), key=lambda each: each[2].tick)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import NOTHING, Ints
 from engine.trace.events import IO, Action
 from engine.trace.segment import Segment
-from engine.trace.trace import Entry
+from engine.trace.recording import Entry
 
 if TYPE_CHECKING:
     from engine.run import Run
@@ -19,14 +19,15 @@ class Loads:
     """The run's page moves in order, as stretches that each belong to a worker, or are dealt."""
 
     def __init__(self, run: "Run") -> None:
-        self.workers, entries = run.scenario.workers, run.context.entries
-        stretches = [(NOTHING, NOTHING, NOTHING), *map(_stretches, entries)]
+        self.workers, entries = run.scenario.workers, run.trace.entries
+        moves = np.diff(run.trace.series.running(IO)).tolist()
+        stretches = [(NOTHING, NOTHING, NOTHING), *map(_stretches, entries, moves)]
         self._worker, self._page, self._length = map(np.concatenate, zip(*stretches, strict=True))
         self._before = np.cumsum(self._length) - self._length
-        exchanges = (e.part for e in entries if e.part.crew and e.part.crew.exchanges)
+        exchanges = (n for e, n in zip(entries, moves, strict=True) if e.crew and e.crew.exchanges)
         self.io = self.after(run.io)
         # No worker can join until every row is delivered, so each stage waits for its slowest.
-        exchanged = self.after(sum(part.count(IO) for part in exchanges))
+        exchanged = self.after(sum(exchanges))
         self.elapsed = int(exchanged.max() + (self.io - exchanged).max())
 
     def after(self, io: int) -> Ints:
@@ -50,9 +51,9 @@ def report(run: "Run") -> dict[str, Any]:
     }
 
 
-def _stretches(entry: Entry) -> tuple[Ints, Ints, Ints]:
+def _stretches(entry: Entry, moves: int) -> tuple[Ints, Ints, Ints]:
     """Their workers, first pages and lengths."""
-    part, crew, moves = entry.part, entry.part.crew, entry.part.count(IO)
+    part, crew = entry.part, entry.crew
     if crew is None or len(crew.workers) == 1:
         return np.array([crew.workers.start if crew else 0]), np.array([0]), np.array([moves])
     if entry.page_runs:

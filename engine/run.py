@@ -161,8 +161,9 @@ class Run:
         return self.context.ledger.differences(self.algorithm.keeps_resident)
 
     def _step(self, moment: Moment) -> int:
-        shown = moment.action and self.trace.seek(frozenset({moment.action}), moment.step - 1)
-        return min(shown or moment.step, len(self.trace) - 1)
+        start = self.trace.step_of(moment.tick)
+        shown = moment.action and self.trace.seek(frozenset({moment.action}), start - 1)
+        return min(shown or start, len(self.trace) - 1)
 
 
 def execute(scenario: Scenario) -> Run:

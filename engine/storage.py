@@ -26,8 +26,8 @@ class File:
     level: int = 0  # how often its rows have been written
     batch: "Batch | None" = None
     part: int = -1  # its place in the batch
-    sealed: int = 0  # the step by which all of it is on disk
-    retired: int = NEVER  # the step from which nothing needs it
+    sealed: int = 0  # the tick by which all of it is on disk
+    retired: int = NEVER  # the tick from which nothing needs it
     captions: Sequence[str] | None = None  # an index has a caption for each page, and no rows
 
     def __len__(self) -> int:
@@ -39,6 +39,11 @@ class File:
             return len(self.captions)
         return -(-len(self.rows) // self.rows_per_page)
 
+    @property
+    def hash(self) -> "Hash | None":
+        """The function that put its rows together, if it is a partition."""
+        return self.batch.hash if self.batch else None
+
     def page(self, number: int, count: int = 1) -> Ints:
         return self.rows[number * self.rows_per_page : (number + count) * self.rows_per_page]
 
@@ -48,7 +53,7 @@ class Batch:
     """The files that one pass writes: the partitions of both inputs, or one input's runs."""
 
     kind: Literal["partition", "run"]
-    born: int  # its first step
+    born: int  # its first tick
     hash: "Hash | None" = None
     label: str = ""  # of the partition that it splits
     files: dict[int, list[File]] = field(default_factory=dict)  # by input, build side first
@@ -84,6 +89,7 @@ class BufferPool:
         self.memory = memory
         self.used = 0
         self.peak = 0
+        self._lent: dict[object, tuple[Lease, ...]] = {}
 
     def take(self, role: Role, count: int, side: int = -1) -> Lease:
         if self.used + count > self.memory:
@@ -91,6 +97,14 @@ class BufferPool:
         self.used += count
         self.peak = max(self.peak, self.used)
         return Lease(role, range(self.used - count, self.used), side)
+
+    def lend(self, *wanted: tuple[Role, int, int]) -> tuple[Lease, ...]:
+        """Frames for one piece of work, free again after it. Most pairs ask for the same."""
+        request = wanted, self.used, self.memory
+        if request not in self._lent:
+            with self.scope():
+                self._lent[request] = tuple(self.take(*each) for each in wanted)
+        return self._lent[request]
 
     @contextmanager
     def scope(self) -> Iterator[None]:

@@ -46,7 +46,7 @@ class Audit:
         while step < len(series):
             start, segment = series.locate(step)
             assert start == step
-            self.memory = self.run.context.memory_at(step)
+            self.memory = self.run.context.memory_at(self.run.trace.tick_at(step))
             self.enter(segment)
             events = listed(segment.events(0, len(segment)))
             assert Counter(e.action for e in events) == +Counter(segment.counts)

@@ -18,7 +18,7 @@ from engine.ledger import Cause
 from engine.primitives.clean_up import clean_up
 from engine.primitives.evicting import Partitions
 from engine.storage import File
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
     from engine.scenario import Scenario
@@ -34,7 +34,7 @@ def adaptive(run: Context, build: File, probe: File) -> None:
     times = np.arange(len(build)), np.arange(len(build), rows)
     with run.pool.scope():
         parts = Partitions(run, (build.input,), times[:: -1 if build.input else 1], max(memories))
-        parts.phase = Phase(f"Partition {build.name}", f"Partition {build.name}")
+        parts.phase = Phase(f"Partition {build.name}")
         parts.decide("plan", f"All {parts.count:,} partitions start in memory, with no estimate.")
         for time, memory in changes:
             if time < len(build):
@@ -65,18 +65,18 @@ def take_rows(parts: Partitions, stop: int) -> None:
 
 def start_probing(parts: Partitions, build: File, probe: File) -> None:
     parts.flush(build.input)
-    build.retired = parts.run.step
+    build.retired = parts.run.tick
     for part in np.flatnonzero(~parts.resident).tolist():
         parts.frames.release((build.input, part))
         parts.buffer_for(probe.input, part)
-    parts.phase = Phase(f"Partition {probe.name}", f"Partition {probe.name}")
+    parts.phase = Phase(f"Partition {probe.name}")
     reload_what_fits(parts)
 
 
 def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
     run, limit = parts.run, parts.limit_at(memory)
     run.ledger.blame(Cause.MEMORY_CHANGED, run.now())
-    before = run.memory_at(run.step)
+    before = run.memory_at(run.tick)
     if memory < before:
         over = parts.frames.used - limit
         outcome = f"{over:,} in use must be given up" if over > 0 else "those taken were free"
@@ -88,7 +88,7 @@ def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
             reason += " Its pages are on disk already."
         parts.evict(victim, reason, complete=probing)
     parts.frames.limit = limit
-    run.memory_from.append((run.step, memory))
+    run.memory_from.append((run.tick, memory))
     if memory > before:
         parts.decide("resize", f"Memory grows from {before:,} frames to {memory:,}.")
         if probing:

@@ -72,8 +72,8 @@ def smaller_first(run: Context, build: File, probe: File) -> tuple[File, File]:
 
 
 def next_split(run: Context, build: File, label: str) -> Split:
-    fan_out, earlier = run.budget.fan_out, build.batch.hash if build.batch else None
-    function = run.hashes.after(earlier, fan_out, at_most=fan_out)
+    fan_out = run.budget.fan_out
+    function = run.hashes.after(build.hash, fan_out, at_most=fan_out)
     fits_on_paper = build.pages <= run.budget.book_room
     return Split(function, label, unplanned=Cause.BOOK_MEMORY if fits_on_paper else Cause.OVERSIZED)
 

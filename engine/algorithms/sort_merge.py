@@ -33,7 +33,7 @@ def refined(run: Context, outer: File, inner: File) -> None:
     sides = []
     for file in filtered(run, outer, inner):
         runs = first_runs(run, file)
-        while len(runs) > 1 and runs[0].level < run.ledger.planned_passes(file.input):
+        while len(runs) > 1 and runs[0].level < run.ledger.planned_passes[file.input]:
             runs = merge_runs(run, runs)
         sides.append(runs)
     while sum(map(len, sides)) * run.budget.buffer + run.budget.output > run.budget.memory:

@@ -18,7 +18,7 @@ from engine.primitives.clean_up import clean_up
 from engine.primitives.evicting import Partitions
 from engine.storage import File
 from engine.trace.events import EMITS, IO
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
     from engine.run import Run
@@ -32,7 +32,7 @@ def symmetric(run: Context, build: File, probe: File) -> None:
     times = arrival_times((len(r), len(s)), run.scenario.arrivals)
     with run.pool.scope():
         parts = Partitions(run, (build.input, probe.input), times, run.budget.memory)
-        parts.phase = Phase("Stream", "Stream")
+        parts.phase = Phase("Stream")
         parts.decide("plan", "Each input gets a hash table, so neither has to end before a result.")
         take_rows(parts, len(r) + len(s))
         pairs = clean_up(parts, Cause.RESIDENT)

@@ -25,7 +25,7 @@ from engine.primitives.scan import pass_over
 from engine.result import stacked
 from engine.storage import File
 from engine.trace.events import Action
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
     from engine.run import Run
@@ -45,7 +45,7 @@ def by_hashing(rule: Rule, run: Context, *files: File, label: str = "") -> None:
         run.decide("fits", f"{need}: one pass will do.", files[0])
         group(rule, run, files, held, label)
         return
-    earlier, fan_out = files[0].batch.hash if files[0].batch else None, run.budget.fan_out
+    earlier, fan_out = files[0].hash, run.budget.fan_out
     hashes, codes = run.hashes, np.concatenate([run.codes(file) for file in held])
     if earlier and not hashes.can_separate(earlier, codes):  # a good hash always can, in the end
         hashes = run.hashes = Hashes(run.inputs.keys, "mixed", run.scenario.seed)
@@ -56,7 +56,7 @@ def by_hashing(rule: Rule, run: Context, *files: File, label: str = "") -> None:
 
 
 def leave_unread(run: Context, files: Sequence[File], label: str) -> None:
-    empty, phase = min(files, key=len), Phase(f"Skip {label}".strip(), "Skip")
+    empty, phase = min(files, key=len), Phase("Skip", label)
     reason = f"{empty.name} is empty, so no row can come of it, and nothing is read."
     run.decide("skip", reason, empty, phase)
     for file in files:

@@ -42,7 +42,7 @@ def three_way(run: Context, *files: File, label: str = "") -> None:
         run.decide("fallback", f"{need}. No hash can part their keys, so they go in chunks.", first)
         join_three(run, (first, second), probe, label, Cause.FALLBACK)
     else:
-        earlier, fan_out = first.batch.hash if first.batch else None, run.budget.fan_out
+        earlier, fan_out = first.hash, run.budget.fan_out
         split = Split(run.hashes.after(earlier, fan_out, at_most=fan_out), label)
         run.decide("split", f"{need}, so all three are split with {split.hash.name}.", first)
         for part, parts in partition_all(run, files, split):
@@ -56,13 +56,13 @@ def two_smaller(run: Context, files: Sequence[File]) -> Held:
 
 def _cannot_split(run: Context, *files: File) -> bool:
     """Whether one key is most of these rows and too much by itself, or the hash is used up."""
-    if not (batch := files[0].batch) or not batch.hash:
+    if not (earlier := files[0].hash):
         return False
     codes = np.concatenate([run.codes(file) for file in files])
     keys, counts = np.unique(codes, return_counts=True)
     hot: Held = {file: np.flatnonzero(run.codes(file) == keys[counts.argmax()]) for file in files}
     is_hot = frames_for(hot) > run.budget.room and 2 * counts.max() > len(codes)
-    return bool(is_hot) or not run.hashes.can_separate(batch.hash, codes)
+    return bool(is_hot) or not run.hashes.can_separate(earlier, codes)
 
 
 def _third_size(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:

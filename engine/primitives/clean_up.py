@@ -12,7 +12,7 @@ from engine.resuming import Resumed
 from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.slots import Slot, once
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
@@ -27,9 +27,9 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
     for side in files:
         parts.flush(side)
     for file in (*files[0], *files[1]):
-        file.sealed = run.step
+        file.sealed = run.tick
     for file in parts.inputs:
-        file.retired = min(file.retired, run.step)
+        file.retired = min(file.retired, run.tick)
     _account(parts, cause, flushed)
 
     r, s = (np.concatenate(rows) for rows in parts.in_memory)
@@ -49,9 +49,9 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
         _sweep(parts, side, resident)
     pairs = list(zip(map(str, range(parts.count)), *files.values(), strict=True))
     for part in resident:
+        run.ledger.leave_whole(pairs[part][1:], Cause.FIT_SOONER, run.now())
         for file in pairs[part][1:]:
-            run.ledger.leave(file, len(file), Cause.FIT_SOONER, run.now())
-            file.retired = run.step
+            file.retired = run.tick
     return [pair for pair, done in zip(pairs, parts.resident, strict=True) if not done]
 
 
@@ -87,7 +87,7 @@ def _catch_up(parts: Partitions, part: int) -> None:
     file = parts.batch.files[1 - built][part]
     if not len(file):
         return
-    parts.phase = Phase(f"Catch up {part}", "Catch up")
+    parts.phase = Phase("Catch up", str(part))
     parts.reading[0] = Lease("input", parts.reading[0].frames, file.input)
     pool, scan = replace(parts.snapshot(), handled=(0, 0)), Scan(file, parts.reading[0].frames)
     table = pool.tables[built]
@@ -112,7 +112,7 @@ def _sweep(parts: Partitions, side: int, resident: list[int]) -> None:
     places = np.concatenate([np.arange(len(cell)) for cell in cells])
     others = np.concatenate([parts.batch.files[1 - side][each].rows for each in resident])
     chosen = np.flatnonzero(run.matcher.alone(side, rows, others))
-    parts.phase = Phase("Sweep", "Sweep")
+    parts.phase = Phase("Sweep")
     parts.reading = [Lease("input", lease.frames, lease.input) for lease in parts.reading]
     pool = parts.snapshot()
     page, slot = np.divmod(places[chosen], pool.sizes[side])

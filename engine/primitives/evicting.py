@@ -19,7 +19,7 @@ from engine.storage import SIDES, Batch, File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 class Partitions:
@@ -33,10 +33,10 @@ class Partitions:
         self, run: Context, kept: tuple[int, ...], times: tuple[Ints, ...], most_memory: int
     ) -> None:
         self.run, self.kept, self.times, self.matcher = run, kept, times, run.matcher
-        self.inputs, self.phase = run.inputs.files, Phase("", "")
+        self.inputs, self.phase = run.inputs.files, Phase("")
         self.hash = run.hashes.after(None, run.plan.partitions, at_most=run.plan.partitions)
         self.count = count = self.hash.buckets
-        self.batch = Batch("partition", run.step, self.hash)
+        self.batch = Batch("partition", run.tick, self.hash)
         for side in (kept[0], 1 - kept[0]):
             names = [f"{SIDES[side]}{part}" for part in range(count)]
             run.disk.store_batch(self.batch, self.inputs[side], names, [NOTHING] * count)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, spread, stable_order
+from engine.arrays import NOTHING, Ints, cut, spread, stable_order
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.arrivals import places_in_parts
@@ -17,7 +17,7 @@ from engine.trace.crew import Crew
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def exchange(run: Context, file: File, batch: Batch) -> list[File]:
     scan = Scan(file, leases[0].frames)
     routes = _Routes(run, scan, batch)
     rows = file.rows.take(routes.sent.take(routes.order))
-    parts = np.split(rows, np.bincount(routes.receiver, minlength=workers).cumsum()[:-1])
+    parts = cut(rows, np.bincount(routes.receiver, minlength=workers))
     files = run.disk.store_batch(batch, file, _names(side, workers), parts)
 
     nulls, copies = len(file) - len(routes.live), 1 if batch.hash else workers
@@ -58,10 +58,10 @@ def exchange(run: Context, file: File, batch: Batch) -> list[File]:
     def slots() -> list[Slot]:
         return _Routes(run, scan, batch).slots(files)
 
-    crew = Crew(range(workers), exchanges=True)
-    segment = Segment("exchange", tally(routes.slots(files)), slots, leases, batch, crew=crew)
+    run.crew = Crew(range(workers), exchanges=True)
+    segment = Segment("exchange", tally(routes.slots(files)), slots, leases, batch)
     name = f"{'Repartition' if batch.hash else 'Broadcast'} {file.name}"
-    run.record(segment, Phase(name, name), wrote=files, finished=[file])
+    run.record(segment, Phase(name), wrote=files, finished=[file])
     return files
 
 
@@ -73,7 +73,7 @@ def stay_put(run: Context, file: File, batch: Batch) -> list[File]:
     files = run.disk.store_batch(batch, file, _names(file.input, workers), parts)
     for share in files:
         share.level = 0
-    file.retired = run.step
+    file.retired = run.tick
     return files
 
 

@@ -18,7 +18,7 @@ from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 class Rule(NamedTuple):
@@ -49,8 +49,7 @@ def entries(rule: Rule, run: Context, files: Sequence[File]) -> dict[File, Ints]
 def group(
     rule: Rule, run: Context, files: Sequence[File], held: dict[File, Ints], label: str
 ) -> None:
-    earlier = files[0].batch.hash if files[0].batch else None
-    function = table_hash(run, earlier, sum(map(len, held.values())))
+    function = table_hash(run, files[0].hash, sum(map(len, held.values())))
     with run.pool.scope():
         source = run.pool.take("input", run.budget.buffer)
         frames = {
@@ -59,9 +58,9 @@ def group(
         }
         output = run.take_output()
     scanned, parts = [file for file in files if len(file)], []
+    run.ledger.leave_whole(files, Cause.FIT_SOONER, run.now())
     for file in files:
-        run.ledger.leave(file, len(file), Cause.FIT_SOONER, run.now())
-        file.retired = run.step
+        file.retired = run.tick
     for file in scanned:
         leases = (replace(source, input=file.input), *frames.values(), output)
         if file in held:
@@ -79,8 +78,7 @@ def group(
         task = "group" if file in held else "mark"
         slots = partial(lambda make: make().slots(), again)
         segment = Segment(task, tally(this.slots()), slots, leases, source=file.batch, table=table)
-        stage = task.title()
-        run.record(segment, Phase(f"{stage} {file.name}", stage), finished=[file])
+        run.record(segment, Phase(task.title(), file.name), finished=[file])
 
 
 @dataclass

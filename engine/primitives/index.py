@@ -22,7 +22,7 @@ from engine.storage import File, Lease
 from engine.trace.events import Action, make_events
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, once, ranges, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 class Index:
@@ -99,10 +99,10 @@ def look_up(run: Context, outer: File, inner: File) -> None:
     _note_differences(run, index, counts)
     run.yield_pairs(outer.input, outer.rows, inner.rows)
     run.yield_alone(outer.input, outer.rows[alone])
-    run.record(Segment("lookup", counts, slots, tuple(leases)), Phase("Lookups", "Lookups"))
+    run.record(Segment("lookup", counts, slots, tuple(leases)), Phase("Lookups"))
     chosen = matcher.alone(inner.input, inner.rows, outer.rows)
     needed = matcher.keeps[inner.input] is not None
-    pass_over(run, inner, chosen, Phase("Last scan", "Last scan"), Cause.UNMATCHED, needed=needed)
+    pass_over(run, inner, chosen, Phase("Last scan"), Cause.UNMATCHED, needed=needed)
 
 
 def _lookups(

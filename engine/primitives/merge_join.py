@@ -22,7 +22,7 @@ from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, ranges, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 def merge_join(run: Context, outer: list[File], inner: list[File]) -> None:
@@ -43,13 +43,12 @@ def merge_join(run: Context, outer: list[File], inner: list[File]) -> None:
     unread = sum(file.pages for file in files) - counts[Action.READ]
     reread = counts[Action.REREAD]
     run.ledger.add(Cause.BACKED_UP, reread, run.now(Action.REREAD))
-    for file in files:
-        run.ledger.leave(file, len(file), Cause.FIT_SOONER, run.now())
+    run.ledger.leave_whole(files, Cause.FIT_SOONER, run.now())
     run.yield_pairs(side, merge.outer.rows, merge.inner.rows)
     for reader, chosen in zip((merge.outer, merge.inner), merge.alone, strict=True):
         run.yield_alone(reader.side, reader.rows[chosen])
     segment = Segment("join", counts, lambda: again().slots(leases[-1]), tuple(leases))
-    run.record(segment, Phase("Merge join", "Merge join"), finished=files)
+    run.record(segment, Phase("Merge join"), finished=files)
     if unread:
         run.ledger.add(Cause.ENDED_EARLY, -unread, run.now())
         run.decide("end", f"One input is used up, so {unread:,} pages of the other are never read.")

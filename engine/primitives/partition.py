@@ -19,7 +19,7 @@ from engine.storage import SIDES, Batch, File, Lease
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,17 @@ class Split:
 
     def phase(self, side: int) -> Phase:
         if self.passed_over:
-            return Phase(f"Pass {self.passed_over}: {SIDES[side]}", f"Passes over {SIDES[side]}")
+            return Phase(f"Passes over {SIDES[side]}", title=f"Pass {self.passed_over}: {SIDES[side]}")
         if self.label:
-            return Phase(f"Split {SIDES[side]}{self.label}", "Split again")
-        return Phase(f"Partition {SIDES[side]}", f"Partition {SIDES[side]}")
+            return Phase("Split again", title=f"Split {SIDES[side]}{self.label}")
+        return Phase(f"Partition {SIDES[side]}")
 
 
 def partition(run: Context, build: File, probe: File, split: Split) -> list[tuple[str, File, File]]:
     """Split `build`, then `probe`. Returns each pair of parts left to join, with its label."""
     resident = split.resident
     kept = resident.description if resident else ""
-    batch = Batch("partition", run.step, split.hash, split.label, kept=kept)
+    batch = Batch("partition", run.tick, split.hash, split.label, kept=kept)
     with run.pool.scope():
         table = _partition_file(run, build, split, batch, None)
     if resident and table is None:  # it overflowed, so the probe side has nothing to probe
@@ -78,7 +78,7 @@ def partition_all(
     run: Context, files: Sequence[File], split: Split
 ) -> list[tuple[str, tuple[File, ...]]]:
     """Split any number of files, keeping nothing in memory. Returns each label and its parts."""
-    batch = Batch("partition", run.step, split.hash, split.label)
+    batch = Batch("partition", run.tick, split.hash, split.label)
     for file in files:
         with run.pool.scope():
             _partition_file(run, file, split, batch, None)

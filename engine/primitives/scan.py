@@ -11,7 +11,7 @@ from engine.storage import File
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Columns, Slot, once, ranges, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 class Scan:
@@ -66,9 +66,9 @@ def pass_over(
     run: Context, file: File, chosen: Mask, phase: Phase, cause: Cause, *, needed: bool
 ) -> None:
     """Finish with a file that is not joined. If it is `needed`, read it to emit the chosen rows."""
-    run.ledger.read(file, file.pages * needed, cause, run.now())
-    run.ledger.leave(file, len(file), cause, run.now())
-    file.retired = run.step
+    run.ledger.read(file, int(needed), cause, run.now())
+    run.ledger.leave_whole([file], cause, run.now())
+    file.retired = run.tick
     if not needed or not len(file):
         return
     with run.pool.scope():

@@ -18,7 +18,7 @@ from engine.storage import SIDES, Batch, File
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 
 def make_runs(run: Context, file: File) -> list[File]:
@@ -27,7 +27,7 @@ def make_runs(run: Context, file: File) -> list[File]:
     with run.pool.scope():
         lease = run.pool.take("block", min(pages, file.pages), file.input)
     again = partial(_Loads, run, file, lease.frames)
-    loads, batch = again(), Batch("run", run.step)
+    loads, batch = again(), Batch("run", run.tick)
     runs = _store_runs(run, batch, file, loads.sorted_rows, loads.sizes[loads.sizes > 0])
     counts = tally(loads.slots(runs))
     note_drops(run, file, counts)
@@ -35,7 +35,7 @@ def make_runs(run: Context, file: File) -> list[File]:
     segment = Segment("sort", counts, lambda: again().slots(runs), (lease,), batch)
     segment.filter = filter_on(run, file)
     run.record(
-        segment, Phase(f"Sort {file.name}", f"Sort {file.name}"), wrote=runs, finished=[file]
+        segment, Phase(f"Sort {file.name}"), wrote=runs, finished=[file]
     )
     return runs
 
@@ -64,12 +64,12 @@ def merge_runs(run: Context, runs: list[File]) -> list[File]:
             *reader.advancing(at),
         ]
 
-    reader, batch = read(), Batch("run", run.step)
+    reader, batch = read(), Batch("run", run.tick)
     merged = _store_runs(run, batch, runs[0], reader.rows, np.bincount(reader.group))
     segment = Segment(
         "merge", tally(slots(reader)), lambda: slots(read()), (readers, output), batch
     )
-    phase = Phase(f"Merge {SIDES[side]} {runs[0].level}", f"Merge {SIDES[side]}")
+    phase = Phase(f"Merge {SIDES[side]}", str(runs[0].level))
     run.record(segment, phase, wrote=merged, finished=runs)
     return merged
 

@@ -13,7 +13,7 @@ from engine.storage import File
 
 def why_unsplittable(run: Context, build: File, probe: File) -> str | None:
     """The reason why another split of an oversized partition would be wasted, if there is one."""
-    if build.batch is None or build.batch.hash is None:
+    if build.hash is None:
         return None
     codes = run.codes(build)
     keys, counts = np.unique(codes, return_counts=True)
@@ -28,7 +28,7 @@ def why_unsplittable(run: Context, build: File, probe: File) -> str | None:
                 f"Key {run.inputs.keys.label(hot)} alone has {rows:,} rows in {build.name}, more "
                 "than memory holds, and no hash can split equal keys"
             )
-    if not run.hashes.can_separate(build.batch.hash, codes):
+    if not run.hashes.can_separate(build.hash, codes):
         return f"{build.name} does not fit, and the next hash would send all its keys one way again"
     return None
 

@@ -18,7 +18,7 @@ from engine.storage import File
 from engine.trace.events import Action, make_events
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, tally
-from engine.trace.trace import Phase
+from engine.trace.recording import Phase
 
 _INSTEAD = "or join the tables two at a time, with `joinlab chain`."
 
@@ -38,13 +38,13 @@ def join_three(
             f"is {MAX_THREE_WAY_ROUNDS:,}. Give it more memory, {_INSTEAD}"
         )
     for file, scans in ((one, len(starts[1])), (other, len(starts[0])), (scanned, rounds)):
-        run.ledger.read(file, scans * file.pages, cause, run.now())
-        run.ledger.leave(file, len(file), cause, run.now())
+        run.ledger.read(file, scans, cause, run.now())
+    run.ledger.leave_whole((*held, scanned), cause, run.now())
     for pages in product(*starts):
         with run.pool.scope():
             _round(run, list(zip(held, pages, frames, strict=True)), scanned, label)
     for file in (*held, scanned):
-        file.retired = run.step
+        file.retired = run.tick
 
 
 def _round(run: Context, chunks: list[tuple[File, int, int]], scanned: File, label: str) -> None:
@@ -53,12 +53,12 @@ def _round(run: Context, chunks: list[tuple[File, int, int]], scanned: File, lab
     leases = [run.pool.take("table", frames, file.input) for file, _, frames in chunks]
     output, batch = run.take_output(), scanned.batch
     rows = sum(len(file.page(page, frames)) for file, page, frames in chunks)
-    function, parts = table_hash(run, batch.hash if batch else None, rows), []
+    function, parts = table_hash(run, scanned.hash, rows), []
 
     def record(task: str, slots: partial[list[Slot]], table: SharedTable) -> None:
         held = (source, *leases, output)
         segment = Segment(task, tally(slots()), slots, held, source=batch, table=table)
-        run.record(segment, Phase(f"{task.title()} {label}".strip(), task.title()))
+        run.record(segment, Phase(task.title(), label))
 
     for nth, (file, page, frames) in enumerate(chunks):
         size = file.rows_per_page

@@ -35,10 +35,6 @@ class Segment:
     pool: "Snapshot | None" = None  # what its pool holds at its start
     crew: Crew | None = None  # None if there is only one worker
 
-    def assign(self, crew: Crew) -> "Segment":
-        self.crew = crew
-        return self
-
     def __len__(self) -> int:
         return sum(self.counts.values())
 

@@ -1,9 +1,9 @@
 """The whole record of a run."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -13,29 +13,13 @@ from engine.errors import JoinlabError
 from engine.limits import MAX_EVENTS
 from engine.storage import SIDES, File
 from engine.trace.events import ALL, IO, KIND_OF, KINDS, Action, Actions, among, concatenate
+from engine.trace.recording import Entry, Phase, counted
 from engine.trace.segment import Segment
-from engine.trace.series import Part, Series
-
-PageRuns = tuple[Ints, Ints, Ints]  # file, first page and last page of each unbroken transfer
-
-
-class Phase(NamedTuple):
-    name: str  # "Probe 3"
-    stage: str  # "Probe": phases of one stage are added up in reports
-
-
-@dataclass
-class Entry:
-    part: Part
-    phase: Phase | None  # a decision has none of its own: it opens the phase that follows it
-    page_runs: Callable[[], PageRuns] | None = None  # for a part too long to list its I/O
 
 
 class Trace:
     def __init__(self, entries: list[Entry], files: list[File]) -> None:
-        self.files = files
-        self._entries = [entry for entry in entries if len(entry.part)]
-        self.series = Series.of([entry.part for entry in self._entries])
+        self.entries, self.files, self.series = entries, files, counted(entries)
         self.counts = {
             kind: sum(self.series.counts.get(action, 0) for action in actions)
             for kind, actions in KINDS.items()
@@ -44,15 +28,25 @@ class Trace:
     def __len__(self) -> int:
         return len(self.series)
 
+    def step_of(self, tick: int) -> int:
+        """The first step of an entry."""
+        return int(self.series.running(ALL)[tick])
+
+    def tick_at(self, step: int) -> int:
+        return int(self.series.running(ALL).searchsorted(step, "right")) - 1
+
+    def segments(self) -> Iterator[tuple[int, Segment]]:
+        """Each entry that is one segment, with its first step."""
+        for tick in range(len(self.entries)):
+            if isinstance(part := self.series.part(tick), Segment):
+                yield self.step_of(tick), part
+
     @cached_property
     def phases(self) -> list[tuple[int, Phase]]:
         """Each phase, with its first step."""
         starts = self.series.running(ALL).tolist()
-        phases: list[tuple[int, Phase]] = []
-        for start, phase in zip(starts, self._entry_phases, strict=False):
-            if not phases or phases[-1][1] != phase:
-                phases.append((start, phase))
-        return phases
+        stretches = groupby(self._entry_phases.items(), itemgetter(1))
+        return [(starts[next(ticks)[0]], phase) for phase, ticks in stretches]
 
     @cached_property
     def phase_starts(self) -> Ints:
@@ -64,8 +58,8 @@ class Trace:
     def by_stage(self, actions: Actions) -> dict[str, int]:
         totals: dict[str, int] = {}
         each = np.diff(self.series.running(actions)).tolist()
-        for phase, count in zip(self._entry_phases, each, strict=True):
-            totals[phase.stage] = totals.get(phase.stage, 0) + count
+        for tick, phase in self._entry_phases.items():
+            totals[phase.stage] = totals.get(phase.stage, 0) + each[tick]
         return totals
 
     def seek(self, actions: Actions, step: int, skip: int = 1) -> int | None:
@@ -109,10 +103,10 @@ class Trace:
     def seeks(self) -> int | None:
         """Page moves that are not the next page of the file just used. None if too many to list."""
         runs = []
-        for entry in self._entries:
+        for entry, moves in zip(self.entries, np.diff(self.series.running(IO)), strict=True):
             if entry.page_runs:
                 runs.append(entry.page_runs())
-            elif moves := entry.part.count(IO):
+            elif moves:
                 if moves > MAX_EVENTS or not isinstance(entry.part, Segment):
                     return None
                 events = entry.part.only(IO, 0, len(entry.part))
@@ -124,14 +118,14 @@ class Trace:
         return len(file) - int(follows.sum())
 
     @cached_property
-    def _entry_phases(self) -> list[Phase]:
-        named = [entry.phase for entry in self._entries if entry.phase]
-        phase = named[-1] if named else Phase("Plan", "Plan")
-        phases = []
-        for entry in reversed(self._entries):
-            phase = entry.phase or phase
-            phases.append(phase)
-        return phases[::-1]
+    def _entry_phases(self) -> dict[int, Phase]:
+        """By tick, for the entries that have events."""
+        ticks = np.flatnonzero(np.diff(self.series.running(ALL))).tolist()
+        own = [self.entries[tick].phase for tick in ticks]
+        phase, phases = next(filter(None, reversed(own)), Phase("Plan")), []
+        for named in reversed(own):
+            phases.append(phase := named or phase)
+        return dict(zip(ticks, reversed(phases), strict=True))
 
 
 def _names(names: list[str], codes: Ints) -> "pd.api.extensions.ExtensionArray":

@@ -97,7 +97,7 @@ class MemoryView:
     def title(self) -> str:
         state, crew = self._state, self._state.segment.crew
         used = sum(len(lease.frames) for lease in self.grids)
-        granted = state.run.context.memory_at(state.step)
+        granted = state.run.context.memory_at(state.tick)
         if state.segment.pool:
             return f"Memory: {granted:,} frames"
         whose = "Memory"
@@ -203,7 +203,7 @@ class MemoryView:
             file = state.files[frame.file]
             if frame.file >= 0 and file.captions:
                 shapes.append(words(grid.cell(nth), file.captions[frame.page]))
-            passing = lease.role in ("input", "run", "block") and file.sealed <= state.origin
+            passing = lease.role in ("input", "run", "block") and file.sealed <= state.tick
             for slot, row in enumerate(frame.rows):
                 done = " done" if passing and state.settled[frame.input][row] else ""
                 at = self._pages.slot(grid, nth, slot)

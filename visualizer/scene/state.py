@@ -92,7 +92,7 @@ class State:
         """The pass that is running, or else the one that wrote what is being read."""
         segment, file = self.segment, self.event.file
         decided_on = self.files[file].batch if segment.note and file >= 0 else None
-        earlier = (b for b in reversed(self.run.inputs.disk.batches) if b.born <= self.step + 1)
+        earlier = (b for b in reversed(self.run.inputs.disk.batches) if b.born <= self.tick + 1)
         return segment.batch or segment.source or decided_on or next(earlier, None)
 
     @property
@@ -109,16 +109,16 @@ class State:
         return self.event.row + (self.run.inputs.first_row(self.event.input) if shared else 0)
 
     def pages_on_disk(self, file: File) -> int:
-        return file.pages if file.sealed <= self.origin else self.written.get(file.number, 0)
+        return file.pages if file.sealed <= self.tick else self.written.get(file.number, 0)
 
     def rows_so_far(self, file: File) -> int:
         """On disk, waiting in the file's buffer, or joined in memory in the file's stead."""
         if file.part == 0 and file.batch and file.input in file.batch.resident_rows:
-            if file.sealed <= self.origin:
+            if file.sealed <= self.tick:
                 return len(file) + file.batch.resident_rows[file.input]
             if self.chains and self.chains.table.input == file.input:
                 return self.chains.inserted
-            if self.chains and file.sealed == self.origin + len(self.segment):
+            if self.chains and file.sealed == self.tick + 1:
                 return self.probes
         on_disk = min(self.pages_on_disk(file) * file.rows_per_page, len(file))
         return max(on_disk, self.filled.get(file.number, 0))
@@ -143,6 +143,7 @@ class State:
 
     def _enter(self, origin: int, segment: Segment) -> None:
         self.origin, self.segment, self.step = origin, segment, origin - 1
+        self.tick = self.run.trace.tick_at(origin)
         self.frames: dict[int, Frame] = {}
         self.written: dict[int, int] = {}  # pages, by file
         self.filled: dict[int, int] = {}  # rows, by file

@@ -43,13 +43,13 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
 
 
 def add_memory(track: Track, state: State, labels: Labels) -> None:
-    run, granted = state.run, state.run.context.memory_at(state.step)
+    run, granted = state.run, state.run.context.memory_at(state.tick)
 
     def make() -> Json:
-        starts, frames = zip(*run.context.memory_from, strict=True)
+        ticks, frames = zip(*run.context.memory_from, strict=True)
         common = {"type": "scatter", "mode": "lines", "hovertemplate": "step %{x:,}: %{y:,}"}
         line = {"shape": "hv", "color": GREY, "dash": "dash"}
-        whole = {"x": [*starts, len(run.trace)], "y": [*frames, frames[-1]]}
+        whole = {"x": [*map(run.trace.step_of, ticks), len(run.trace)], "y": [*frames, frames[-1]]}
         data = [
             {**common, **whole, "name": "M", "line": line},
             {**common, "name": "held", "line": {"color": MEASURED, "width": 3}},
