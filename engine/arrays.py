@@ -12,6 +12,14 @@ Mask = NDArray[np.bool_]
 NOTHING: Ints = np.empty(0, np.int64)
 
 
+def narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
+    """Python integers as machine ones, if they all fit."""
+    try:
+        return numbers.astype(np.int64)
+    except OverflowError:
+        return numbers
+
+
 def starts_of(lengths: Ints) -> Ints:
     """Where each of these lengths starts, when they are laid end to end."""
     starts: Ints = np.cumsum(lengths) - lengths

@@ -13,7 +13,7 @@ from engine.hashing import Hashes
 from engine.inputs import Inputs
 from engine.ledger import Ledger, Moment
 from engine.matching import Matcher
-from engine.storage import BufferPool, File, Lease
+from engine.storage import BufferPool, File, Wish
 from engine.trace.crew import Crew
 from engine.trace.events import Action
 from engine.trace.recording import Deferred, Entry, PageRuns, Phase
@@ -63,8 +63,10 @@ class Context:
         """The next such action; with none, the next entry, or the decision that has led to it."""
         return Moment(self.tick - (self._just_decided and action is None), action)
 
-    def take_output(self) -> Lease:
-        return self.pool.take("output", self.budget.output)
+    @property
+    def output(self) -> Wish:
+        """The frames that the book keeps back for the result."""
+        return "output", self.budget.output, -1
 
     def record(
         self,

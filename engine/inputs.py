@@ -51,6 +51,11 @@ class Inputs:
         return np.concatenate(self.keys.codes)
 
     @cached_property
+    def most_repeats(self) -> list[int]:
+        """For each input, the rows of its commonest key."""
+        return [int(np.bincount(codes + 1)[1:].max(initial=0)) for codes in self.keys.codes]
+
+    @cached_property
     def key_order(self) -> tuple[Ints, ...]:
         """Each row's place in key order, from 2. NULL is 0 in R and 1 in S: it equals nothing."""
         ranks = self.keys.ranks + 2

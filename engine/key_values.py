@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.arrays import starts_of
+from engine.arrays import narrowed, starts_of
 from engine.cells import joined_bytes
 
 Ints = NDArray[np.int64]
@@ -114,7 +114,7 @@ class Decimals(Texts):
     def numbers(self) -> NDArray[Any]:
         numbers = super().numbers().astype(object)
         numbers[self._is_whole] = self._wholes()
-        return _narrowed(numbers)
+        return narrowed(numbers)
 
     def fingerprints(self) -> Bits:
         prints, wholes = super().fingerprints(), self._wholes()
@@ -149,7 +149,7 @@ class Tuples(Values):
     def numbers(self) -> NDArray[Any]:
         terms = [values.numbers()[codes] for values, codes in self.parts]
         bound = sum(max(int(term.max(initial=0)), -int(term.min(initial=0))) for term in terms)
-        return _narrowed(np.array(terms, dtype=np.int64 if bound < 2**63 else object).sum(axis=0))
+        return narrowed(np.array(terms, dtype=np.int64 if bound < 2**63 else object).sum(axis=0))
 
     def fingerprints(self) -> Bits:
         prints = np.zeros(len(self), np.uint64)
@@ -198,10 +198,3 @@ def mix(bits: Bits) -> Bits:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
-
-
-def _narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
-    try:
-        return numbers.astype(np.int64)
-    except OverflowError:
-        return numbers

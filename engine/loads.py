@@ -6,8 +6,8 @@ import numpy as np
 
 from engine.arrays import NOTHING, Ints
 from engine.trace.events import IO, Action
-from engine.trace.segment import Segment
 from engine.trace.recording import Entry
+from engine.trace.segment import Segment
 
 if TYPE_CHECKING:
     from engine.run import Run

@@ -63,6 +63,7 @@ class Batch:
 
 
 Role = Literal["input", "output", "table", "block", "buffer", "run", "group", "index", "pool"]
+Wish = tuple[Role, int, int]  # what frames are for, how many, and for which input
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,7 @@ class BufferPool:
         self.peak = max(self.peak, self.used)
         return Lease(role, range(self.used - count, self.used), side)
 
-    def lend(self, *wanted: tuple[Role, int, int]) -> tuple[Lease, ...]:
+    def lend(self, *wanted: Wish) -> tuple[Lease, ...]:
         """Frames for one piece of work, free again after it. Most pairs ask for the same."""
         request = wanted, self.used, self.memory
         if request not in self._lent:

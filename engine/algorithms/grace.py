@@ -14,7 +14,8 @@ from engine.inputs import Inputs
 from engine.ledger import Cause
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.chunks import build_and_probe, skip
-from engine.primitives.partition import Split, partition
+from engine.primitives.partition import partition
+from engine.primitives.split import Split
 from engine.primitives.statistics import most_common_keys, why_unsplittable
 from engine.storage import File
 

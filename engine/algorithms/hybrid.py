@@ -12,7 +12,8 @@ from engine.costs import cost
 from engine.ledger import Cause
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.chunks import build_and_probe
-from engine.primitives.partition import Resident, Split, partition
+from engine.primitives.partition import partition
+from engine.primitives.split import Resident, Split
 from engine.storage import File
 
 

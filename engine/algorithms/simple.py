@@ -13,7 +13,8 @@ from engine.errors import JoinlabError
 from engine.ledger import Cause
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.chunks import build_and_probe
-from engine.primitives.partition import Split, partition
+from engine.primitives.partition import partition
+from engine.primitives.split import Split
 from engine.primitives.statistics import next_range
 from engine.storage import File
 

@@ -20,8 +20,9 @@ from engine.ledger import Cause
 from engine.operators.aggregates import read_aggregates
 from engine.operators.definition import PARTITION_LINES, Operator, frames_for
 from engine.primitives.groups import Rule, entries, group
-from engine.primitives.partition import Split, partition_all
+from engine.primitives.partition import partition_all
 from engine.primitives.scan import pass_over
+from engine.primitives.split import Split
 from engine.result import stacked
 from engine.storage import File
 from engine.trace.events import Action

@@ -18,7 +18,9 @@ from engine.key_columns import key_text
 from engine.ledger import Cause
 from engine.operators.definition import PARTITION_LINES, Held, Operator, frames_for
 from engine.operators.grouping import leave_unread
-from engine.primitives.partition import Split, partition_all
+from engine.primitives.partition import partition_all
+from engine.primitives.split import Split
+from engine.primitives.statistics import commonest
 from engine.primitives.three_files import join_three
 from engine.storage import File
 
@@ -59,10 +61,10 @@ def _cannot_split(run: Context, *files: File) -> bool:
     if not (earlier := files[0].hash):
         return False
     codes = np.concatenate([run.codes(file) for file in files])
-    keys, counts = np.unique(codes, return_counts=True)
-    hot: Held = {file: np.flatnonzero(run.codes(file) == keys[counts.argmax()]) for file in files}
-    is_hot = frames_for(hot) > run.budget.room and 2 * counts.max() > len(codes)
-    return bool(is_hot) or not run.hashes.can_separate(earlier, codes)
+    key, rows = commonest(codes)
+    hot: Held = {file: np.flatnonzero(run.codes(file) == key) for file in files}
+    is_hot = frames_for(hot) > run.budget.room and 2 * rows > len(codes)
+    return is_hot or not run.hashes.can_separate(earlier, codes)
 
 
 def _third_size(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:

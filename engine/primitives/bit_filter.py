@@ -71,4 +71,5 @@ def dropped_but_kept(run: Context, scan: Scan, live: Ints) -> Mask:
 
 def note_drops(run: Context, file: File, counts: Counts) -> None:
     for action, cause in ((Action.DROP_NULL, Cause.NULLS), (Action.DROP_FILTERED, Cause.FILTER)):
-        run.ledger.leave(file, counts.get(action, 0), cause, run.now(action))
+        if rows := counts.get(action):
+            run.ledger.leave(file, rows, cause, run.now(action))

@@ -11,6 +11,12 @@ from engine.trace.events import Action
 from engine.trace.slots import Slot, once
 
 
+def count_writes(sizes: list[int], rows_per_page: int, frames_each: int) -> tuple[int, int]:
+    """For files of these sizes: the pages written as buffers fill, and those left at the end."""
+    full = sum(size // (frames_each * rows_per_page) for size in sizes) * frames_each
+    return full, sum(ceil_div(size, rows_per_page) for size in sizes) - full
+
+
 class Buffers:
     """Row i arrives at item `at[i]` and goes to `files[part[i]]`."""
 

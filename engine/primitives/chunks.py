@@ -3,13 +3,13 @@
 With a hash table on the chunk, this is build and probe. Without one, it is a nested loop.
 """
 
-from engine.arrays import ceil_div
 from engine.context import Context
 from engine.hashing import Hash
 from engine.ledger import Cause
 from engine.primitives.hash_table import table_hash
 from engine.primitives.rounds import Rounds
 from engine.primitives.scan import pass_over
+from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.recording import Phase
 
@@ -64,7 +64,7 @@ def _join(
     leases = run.pool.lend(
         ("input", scanned.pages if keep_scanned else run.budget.buffer, scanned.input),
         ("table" if function else "block", ceil_div(chunk, held.rows_per_page), held.input),
-        ("output", run.budget.output, -1),
+        run.output,
     )
     rounds, now = Rounds(run, held, scanned, chunk, function, keep_scanned, leases), run.now()
     run.ledger.read(scanned, 1 if keep_scanned else rounds.number, cause, now)

@@ -11,8 +11,8 @@ from engine.primitives.scan import Scan
 from engine.resuming import Resumed
 from engine.storage import File, Lease
 from engine.trace.events import Action
-from engine.trace.slots import Slot, once
 from engine.trace.recording import Phase
+from engine.trace.slots import Slot, once
 
 
 def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:

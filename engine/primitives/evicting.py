@@ -17,9 +17,9 @@ from engine.primitives.stream import Flow, page_fields, stretch_slots
 from engine.rounding import ceil_div
 from engine.storage import SIDES, Batch, File, Lease
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.recording import Phase
 
 
 class Partitions:
@@ -191,7 +191,7 @@ class Partitions:
         run, files = self.run, [self.inputs[side] for side in sorted(self.kept)]
         run.pool.memory = most_memory
         self.reading: list[Lease] = [run.pool.take("input", 1, file.input) for file in files]
-        output = run.take_output()
+        output = run.pool.take(*run.output)
         # Every page of every cell, and a buffer beside each partition that might be reloaded.
         buffers = self.count if run.scenario.memory_schedule else 0
         span = min(self.limit_at(most_memory), len(self._openers) + len(self.rows) + buffers)

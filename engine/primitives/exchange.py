@@ -15,9 +15,9 @@ from engine.primitives.statistics import key_counts
 from engine.storage import SIDES, Batch, File
 from engine.trace.crew import Crew
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, tally
-from engine.trace.recording import Phase
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ def hottest_keys(run: Context) -> HotKeys:
 def exchange(run: Context, file: File, batch: Batch) -> list[File]:
     """Send each row to the worker that the batch's hash names, or with no hash, to all of them."""
     workers, side = run.scenario.workers, file.input
-    with run.pool.scope():
-        leases = run.pool.take("input", 1, side), run.pool.take("buffer", 1, side)
+    leases = run.pool.lend(("input", 1, side), ("buffer", 1, side))
     scan = Scan(file, leases[0].frames)
     routes = _Routes(run, scan, batch)
     rows = file.rows.take(routes.sent.take(routes.order))

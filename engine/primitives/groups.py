@@ -16,9 +16,9 @@ from engine.primitives.shared_table import SharedTable
 from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.recording import Phase
 
 
 class Rule(NamedTuple):
@@ -56,7 +56,7 @@ def group(
             file: run.pool.take("table", ceil_div(len(new), file.rows_per_page), file.input)
             for file, new in held.items()
         }
-        output = run.take_output()
+        output = run.pool.take(*run.output)
     scanned, parts = [file for file in files if len(file)], []
     run.ledger.leave_whole(files, Cause.FIT_SOONER, run.now())
     for file in files:

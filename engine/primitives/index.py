@@ -20,9 +20,9 @@ from engine.primitives.walk import walk
 from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action, make_events
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, once, ranges, tally
-from engine.trace.recording import Phase
 
 
 class Index:
@@ -83,7 +83,7 @@ def look_up(run: Context, outer: File, inner: File) -> None:
     stored = run.disk.store(f"index on {inner.name}", inner.input, inner.rows[:0])
     stored.captions = _Captions(index, run.inputs.keys)
     with pool.scope():
-        leases = [pool.take("input", run.budget.buffer, outer.input), run.take_output()]
+        leases = [pool.take("input", run.budget.buffer, outer.input), run.pool.take(*run.output)]
         leases.append(pool.take("block", 1, inner.input))
         if pool.used < pool.memory:  # otherwise index and data pages take turns in one frame
             leases.append(pool.take("index", 1, inner.input))

@@ -20,9 +20,9 @@ from engine.primitives.walk import walk
 from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, ranges, tally
-from engine.trace.recording import Phase
 
 
 def merge_join(run: Context, outer: list[File], inner: list[File]) -> None:
@@ -32,7 +32,7 @@ def merge_join(run: Context, outer: list[File], inner: list[File]) -> None:
         leases = [
             pool.take("run", len(outer) * burst, side),
             pool.take("run", len(inner) * burst, 1 - side),
-            run.take_output(),
+            run.pool.take(*run.output),
         ]
         again = partial(_Merge, run, (outer, inner), tuple(leases), pool.memory - pool.used)
         merge = again()

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from engine.arrays import Ints, Mask, ceil_div, starts_of
+from engine.arrays import Ints, Mask, starts_of
 from engine.hashing import Hash
 from engine.primitives.walk import walk_counts
+from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.events import Action
 from engine.trace.series import ManyCounts

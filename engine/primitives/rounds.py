@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask, ceil_div
+from engine.arrays import NOTHING, Ints, Mask
 from engine.context import Context
 from engine.hashing import Hash
 from engine.primitives.bit_filter import filter_on, screen
@@ -18,6 +18,7 @@ from engine.primitives.hash_table import HashTable
 from engine.primitives.round_counts import Together
 from engine.primitives.scan import Scan
 from engine.primitives.walk import walk
+from engine.rounding import ceil_div
 from engine.storage import File, Lease
 from engine.trace.events import Action
 from engine.trace.recording import PageRuns, Phase
@@ -68,7 +69,9 @@ class Rounds:
                 parts.append(self._segment(index, table, nth, own))
             return Series.of(parts)
 
-        both = {action: loads.get(action, 0) + scans.get(action, 0) for action in {**loads, **scans}}
+        both = {
+            action: loads.get(action, 0) + scans.get(action, 0) for action in {**loads, **scans}
+        }
         phase = Phase("Chunks" if self.hash else "Loop", label)
         series = Series(self.number, both, one_round)
         run.record(series, phase, finished=files, page_runs=self._page_runs)

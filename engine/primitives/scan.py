@@ -7,11 +7,12 @@ import numpy as np
 from engine.arrays import Ints, Mask
 from engine.context import Context
 from engine.ledger import Cause
+from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Columns, Slot, once, ranges, tally
-from engine.trace.recording import Phase
 
 
 class Scan:
@@ -36,7 +37,7 @@ class Scan:
     def reads(self, action: Action = Action.READ, burst: int = 1) -> Slot:
         """Read each page just before its first row is needed, `burst` pages at a time."""
         size = self.file.rows_per_page
-        pages = np.arange(-(-len(self) // size))
+        pages = np.arange(ceil_div(len(self), size))
         at = self.items(pages // burst * burst * size)
         return once(action, at, lambda entry: self._page(entry + self._first_page))
 
@@ -71,10 +72,8 @@ def pass_over(
     file.retired = run.tick
     if not needed or not len(file):
         return
-    with run.pool.scope():
-        lease = run.pool.take("input", run.budget.buffer, file.input)
-        leases = (lease, run.take_output())
-    scan = Scan(file, lease.frames)
+    leases = run.pool.lend(("input", run.budget.buffer, file.input), run.output)
+    scan = Scan(file, leases[0].frames)
     slots = [scan.reads(burst=run.budget.buffer), scan.emit_alone(chosen)]
     run.yield_alone(file.input, file.rows[chosen])
     run.record(Segment("alone", tally(slots), lambda: slots, leases), phase, finished=[file])

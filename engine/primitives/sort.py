@@ -16,16 +16,15 @@ from engine.primitives.tournament import Tournament, sorted_within
 from engine.rounding import ceil_div
 from engine.storage import SIDES, Batch, File
 from engine.trace.events import Action
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Slot, once, tally
-from engine.trace.recording import Phase
 
 
 def make_runs(run: Context, file: File) -> list[File]:
     """Fill memory, sort it and write it out, until the file is used up."""
     pages = run.scenario.run_pages or run.budget.memory
-    with run.pool.scope():
-        lease = run.pool.take("block", min(pages, file.pages), file.input)
+    [lease] = run.pool.lend(("block", min(pages, file.pages), file.input))
     again = partial(_Loads, run, file, lease.frames)
     loads, batch = again(), Batch("run", run.tick)
     runs = _store_runs(run, batch, file, loads.sorted_rows, loads.sizes[loads.sizes > 0])
@@ -34,9 +33,7 @@ def make_runs(run: Context, file: File) -> list[File]:
     run.yield_alone(file.input, file.rows[dropped_but_kept(run, loads, loads.live)])
     segment = Segment("sort", counts, lambda: again().slots(runs), (lease,), batch)
     segment.filter = filter_on(run, file)
-    run.record(
-        segment, Phase(f"Sort {file.name}"), wrote=runs, finished=[file]
-    )
+    run.record(segment, Phase(f"Sort {file.name}"), wrote=runs, finished=[file])
     return runs
 
 
@@ -44,9 +41,8 @@ def merge_runs(run: Context, runs: list[File]) -> list[File]:
     """One pass that merges as many runs at a time as there are frames for."""
     side, burst = runs[0].input, run.budget.buffer
     fan_in = run.scenario.fan_in or run.budget.fan_in
-    with run.pool.scope():
-        readers = run.pool.take("run", min(fan_in, len(runs)) * burst, side)
-        output = run.pool.take("buffer", burst, side)
+    frames = min(fan_in, len(runs)) * burst
+    readers, output = run.pool.lend(("run", frames, side), ("buffer", burst, side))
 
     def read() -> RunReader:
         return RunReader(side, runs, places_of(run, runs), readers.frames, burst, fan_in)

@@ -6,7 +6,7 @@ from engine.arrays import Ints
 from engine.context import Context
 from engine.hashing import Hash
 from engine.ledger import Cause
-from engine.primitives.partition import Resident
+from engine.primitives.split import Resident
 from engine.rounding import ceil_div
 from engine.storage import File
 
@@ -16,14 +16,13 @@ def why_unsplittable(run: Context, build: File, probe: File) -> str | None:
     if build.hash is None:
         return None
     codes = run.codes(build)
-    keys, counts = np.unique(codes, return_counts=True)
-    hot, rows = int(keys[counts.argmax()]), int(counts.max())
     chunk = run.budget.room * build.rows_per_page
+    hot, rows = commonest(codes) if run.inputs.most_repeats[build.input] > chunk else (-1, 0)
     if rows > chunk:
         # A split rewrites both parts, and the hot key's rows still go in chunks afterwards.
         hot_probes = ceil_div(int((run.codes(probe) == hot).sum()), probe.rows_per_page)
         split = 3 * (build.pages + probe.pages) + (ceil_div(rows, chunk) - 1) * hot_probes
-        if len(keys) == 1 or build.pages + ceil_div(len(build), chunk) * probe.pages <= split:
+        if rows == len(build) or build.pages + ceil_div(len(build), chunk) * probe.pages <= split:
             return (
                 f"Key {run.inputs.keys.label(hot)} alone has {rows:,} rows in {build.name}, more "
                 "than memory holds, and no hash can split equal keys"
@@ -33,10 +32,18 @@ def why_unsplittable(run: Context, build: File, probe: File) -> str | None:
     return None
 
 
+def commonest(codes: Ints) -> tuple[int, int]:
+    """The key that the most rows have, and how many."""
+    keys, counts = np.unique(codes, return_counts=True)
+    return int(keys[counts.argmax()]), int(counts.max())
+
+
 def next_range(run: Context, build: File, slices: Hash, frames: int) -> Resident | None:
     """The next stretch of hash values whose rows fit in these frames, if there is one."""
     codes = run.codes(build)
-    sizes = np.bincount(slices(codes[codes >= 0]), minlength=slices.buckets)
+    sizes = np.bincount(
+        slices(codes if build.level else codes[codes >= 0]), minlength=slices.buckets
+    )
     capacity = frames * build.rows_per_page
     fitting = np.flatnonzero((sizes > 0) & (sizes <= capacity))
     if not len(fitting):

@@ -16,9 +16,9 @@ from engine.primitives.scan import Scan
 from engine.primitives.shared_table import SharedTable
 from engine.storage import File
 from engine.trace.events import Action, make_events
+from engine.trace.recording import Phase
 from engine.trace.segment import Segment
 from engine.trace.slots import Expansion, Slot, tally
-from engine.trace.recording import Phase
 
 _INSTEAD = "or join the tables two at a time, with `joinlab chain`."
 
@@ -51,7 +51,7 @@ def _round(run: Context, chunks: list[tuple[File, int, int]], scanned: File, lab
     """A chunk is a file, its first page and how many frames it has."""
     source = run.pool.take("input", run.budget.buffer, scanned.input)
     leases = [run.pool.take("table", frames, file.input) for file, _, frames in chunks]
-    output, batch = run.take_output(), scanned.batch
+    output, batch = run.pool.take(*run.output), scanned.batch
     rows = sum(len(file.page(page, frames)) for file, page, frames in chunks)
     function, parts = table_hash(run, scanned.hash, rows), []
 

@@ -11,7 +11,6 @@ from engine.inputs import lay_out
 from engine.run import execute
 from engine.scenario import Scenario
 from engine.studies.points import Point
-from engine.trace.segment import Segment
 
 ROWS_PER_PAGE = 10
 TIMED_KEYS = 20_000
@@ -55,8 +54,7 @@ def _table_of(function: str, keys: int, buckets: int, step: int) -> Scenario:
 def quality(function: str, keys: int, buckets: int, step: int) -> Quality:
     """The keys are step, 2 × step, and so on."""
     run = execute(_table_of(function, keys, buckets, step))
-    parts = (entry.part for entry in run.context.entries)
-    table = next(part.table for part in parts if isinstance(part, Segment) and part.table)
+    table = next(segment.table for _, segment in run.trace.segments() if segment.table)
     return Quality(Point.of(run), np.bincount(table.buckets, minlength=buckets).tolist())
 
 

@@ -16,7 +16,6 @@ from engine.run import Run, execute
 from engine.scenario import Scenario
 from engine.storage import SIDES, Batch, File
 from engine.studies.points import Point, log_spaced
-from engine.trace.segment import Segment
 
 RANKS_KEPT = 80
 SPLITTERS = ("grace", "hybrid")
@@ -142,13 +141,11 @@ def _side(run: Run, files: list[File], even_codes: Ints) -> Side:
 def _decisions(run: Run) -> dict[int, tuple[Fate, str, int]]:
     """The last decision about each file: its fate, the reason and the step."""
     fates: dict[str, Fate] = {fate: fate for fate in ("reverse", "split", "fallback", "skip")}
-    found, step = {}, 0
-    for entry in run.context.entries:
-        part = entry.part
-        if isinstance(part, Segment) and part.task in fates and part.note:
-            found[int(part.events(0, 1)["file"][0])] = (fates[part.task], part.note, step)
-        step += len(part)
-    return found
+    return {
+        int(segment.events(0, 1)["file"][0]): (fates[segment.task], segment.note, step)
+        for step, segment in run.trace.segments()
+        if segment.task in fates and segment.note
+    }
 
 
 def _tree(run: Run, batches: list[Batch]) -> list[Node]:
@@ -161,7 +158,7 @@ def _tree(run: Run, batches: list[Batch]) -> list[Node]:
             label = file.name.removeprefix(SIDES[side])
             decided = [decisions[f.number] for f in (file, partner) if f.number in decisions]
             fate: Fate = "fits" if file.retired else "resident"
-            reason, step = "", joined_at.get(f"Build {label}", batch.born)
+            reason, step = "", joined_at.get(f"Build {label}", run.trace.step_of(batch.born))
             if decided:
                 fate, reason, step = max(decided, key=lambda decision: decision[2])
             if next(iter(batch.files)) != side:  # the roles were reversed further up

@@ -8,7 +8,6 @@ number, which is why files and causes are dated in ticks.
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
@@ -59,7 +58,7 @@ class Entry:
 
 def counted(entries: Sequence[Entry]) -> Series:
     """A series with a part for each entry."""
-    columns: dict[Action, Ints] = defaultdict(partial(np.zeros, len(entries), np.int64))
+    columns: dict[Action, Ints] = defaultdict(lambda: np.zeros(len(entries), np.int64))
     ticks: dict[Deferred, int] = {}  # the first of each
     for tick, entry in enumerate(entries):
         if isinstance(entry.part, Part):

@@ -17,9 +17,7 @@ ManyCounts = Mapping[Action, Ints | int]  # an array with a count for each part,
 
 
 class Series:
-    def __init__(
-        self, size: int, counts: ManyCounts, part: Callable[[int], "Part"]
-    ) -> None:
+    def __init__(self, size: int, counts: ManyCounts, part: Callable[[int], "Part"]) -> None:
         """`counts` gives each action's events in each of `size` parts, and `part` makes one."""
         self._size = size
         self._counts = {action: np.broadcast_to(each, size) for action, each in counts.items()}

@@ -5,6 +5,8 @@ the trace does next. It returns None where the screen would not be enough to wor
 from collections.abc import Callable
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.hashing import Hash
 from engine.storage import SIDES
 from engine.trace.events import EMITS, IO, KINDS, Action, Actions, listed
@@ -19,7 +21,10 @@ MOST_ROWS_DRAWN, MOST_BITS_DRAWN = 40, 20
 
 def _sum(function: Hash, code: int) -> str | None:
     """The hash's sum without its result, if that can be done in one's head."""
-    if function.ends is not None or abs(int(function.values[code])) > LARGEST_BY_HAND:
+    if (
+        function.ends is not None
+        or abs(int(function.values(np.array([code]))[0])) > LARGEST_BY_HAND
+    ):
         return None
     return function.working(code).rpartition(" = ")[0]
 
