@@ -21,9 +21,9 @@ MOST_DETAILED = 14
 class DiskView:
     def __init__(self, state: State, pages: Pages, inputs: Box, written: Box | None) -> None:
         self._state, self._pages, self._inputs, self._written = state, pages, inputs, written
-        self._temporary = state.files[len(state.run.inputs.files) :]
-        self._born = np.array([f.batch.born if f.batch else 0 for f in self._temporary])
-        self._retired = np.array([file.retired for file in self._temporary])
+        first = len(state.run.inputs.files)
+        self._temporary = state.files[first:]
+        self._born, self._retired = state.catalog.born[first:], state.catalog.retired[first:]
         self._input_grids = {}
         for side, file in enumerate(state.run.inputs.files):
             share = (inputs.width - 14) / len(state.run.inputs.files)
@@ -64,7 +64,8 @@ class DiskView:
         yield "disk", None, self._panels
         for file, grid in self._grids.items():
             done = file.retired <= state.tick
-            seen = (grid, done, state.last_read.get(file.number), state.pages_on_disk(file))
+            pages = int(state.pages_on_disk([file])[0])
+            seen = (grid, done, state.last_read.get(file.number), pages)
             yield file, seen, partial(self._file, file, *seen)
         for number, (files, grid) in enumerate(self._groups):
             key: Hashable = (state.origin, state.io if files[0].sealed > state.tick else 0)
@@ -146,14 +147,14 @@ class DiskView:
 
     def _group(self, files: list[File], grid: Grid) -> list[Shape]:
         state, size = self._state, grid.per_cell
-        written = [state.pages_on_disk(file) for file in files]
+        written = state.pages_on_disk(files)
         names = files[0].name + (f" to {short_name(files[-1])}" if len(files) > 1 else "")
-        caption = f"{clipped(names, 27)}: {counted(sum(written), 'page')}"
+        caption = f"{clipped(names, 27)}: {counted(int(written.sum()), 'page')}"
         shapes = [text(caption, grid.area.x, grid.area.y - 10)]
-        cells = range(0, len(files), size)
-        fullest = max(sum(file.pages for file in files[n : n + size]) for n in cells) or 1
-        for n in cells:
-            cell, file, pages = grid.cell(n), files[n], sum(written[n : n + size])
+        cells, final = range(0, len(files), size), state.catalog.pages[files[0].number :]
+        fullest = int(np.add.reduceat(final[: len(files)], cells).max()) or 1
+        for n, pages in zip(cells, np.add.reduceat(written, cells).tolist(), strict=True):
+            cell, file = grid.cell(n), files[n]
             more = f" and {size - 1} more" if size > 1 else ""
             shapes.append(outline(cell, hover=f"{file.name}{more}: {counted(pages, 'page')}"))
             done = " done" if file.retired <= state.tick else ""

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 
 from engine.storage import SIDES, Lease
+from visualizer.scene.frames import Frame
 from visualizer.scene.labels import COLOURS
 from visualizer.scene.pages import Grid, Pages, coarse, level, outline, words
 from visualizer.scene.shapes import Box, Shape, panel, text
-from visualizer.scene.state import Frame, State
+from visualizer.scene.state import State
 from visualizer.scene.stays import Piece
-from visualizer.scene.table import ChainsView
+from visualizer.scene.table import ChainsView, in_focus
 
 CAPTION, LINE, MARGIN = 19, 35, 16
 LEFT_WIDTH, BUBBLE_WIDTH = 116, 138
@@ -21,6 +22,7 @@ FILTER_HEIGHT, POOL_HEIGHT = 46, 92
 class MemoryView:
     def __init__(self, state: State, pages: Pages, area: Box) -> None:
         self._state, self._pages, self.area = state, pages, area
+        self._tables: tuple[object, dict[int, ChainsView]] = None, {}  # and what they show
 
     def arrange(self) -> None:
         """Lay out the frames of the segment that has just begun."""
@@ -55,17 +57,15 @@ class MemoryView:
     def find(
         self, side: int, row: int, hint: int = -1, *, outside: int = -1
     ) -> tuple[Box, Frame] | None:
-        """Where a row is drawn. Frame `hint` is tried first, and frame `outside` not at all."""
-        frames = self._state.frames
-        for number in (hint, *frames):
-            frame = frames.get(number)
-            if frame and number != outside and frame.input == side and row in frame.rows:
-                return self._pages.slot(*self.place(number), frame.rows.index(row)), frame
-        return None
+        """Where a row is drawn, and the frame that holds it."""
+        if not (found := self._state.frames.find(side, row, hint, outside)):
+            return None
+        number, slot = found
+        return self._pages.slot(*self.place(number), slot), self._state.frames[number]
 
     def tone(self, frame: Frame) -> str:
         if self._state.segment.pool and not 0 <= frame.file < len(self._state.run.inputs.files):
-            return self._partition_tone(frame.input, frame.rows[0])
+            return self._partition_tone(frame.input, int(frame.rows[0]))
         if frame.file >= 0:
             return self._pages.labels.tone(self._state.files[frame.file])
         return "c0" if self._partition_0_is_resident() else "c2"
@@ -73,11 +73,15 @@ class MemoryView:
     def tables(self) -> dict[int, ChainsView]:
         """Each input's hash table, one above the other."""
         state, views = self._state, {}
+        shows = state.chains, [(c, c.inserted, in_focus(state, c)) for c in state.tables.values()]
+        if self._tables[0] == shows:
+            return self._tables[1]
         for nth, (side, chains) in enumerate(state.tables.items()):
             height = self.chains.height / len(state.tables)
             area = self.chains._replace(y=self.chains.y + nth * height, height=height)
             tone = partial(self._partition_tone if state.segment.pool else self._table_tone, side)
             views[side] = ChainsView(state, chains, self._pages, area, tone)
+        self._tables = shows, views
         return views
 
     def _table_tone(self, side: int, row: int) -> str:
@@ -204,7 +208,7 @@ class MemoryView:
             if frame.file >= 0 and file.captions:
                 shapes.append(words(grid.cell(nth), file.captions[frame.page]))
             passing = lease.role in ("input", "run", "block") and file.sealed <= state.tick
-            for slot, row in enumerate(frame.rows):
+            for slot, row in enumerate(frame.rows.tolist()):
                 done = " done" if passing and state.settled[frame.input][row] else ""
                 at = self._pages.slot(grid, nth, slot)
                 shapes.append(self._pages.chip(at, frame.input, row, self.tone(frame) + done))

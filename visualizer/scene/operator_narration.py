@@ -10,7 +10,7 @@ from engine.storage import SIDES
 from engine.trace.events import Action
 from engine.words import clipped, counted
 from visualizer.scene.labels import Labels
-from visualizer.scene.plots.figures import per_run
+from visualizer.scene.per_run import per_run
 from visualizer.scene.state import State
 
 A = Action

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from engine.rounding import ceil_div
 from engine.storage import SIDES
 from engine.words import clipped
 from visualizer.scene.labels import Labels
@@ -30,7 +31,7 @@ class Grid:
 
     @property
     def cells(self) -> int:
-        return math.ceil(self.count / self.per_cell)
+        return ceil_div(self.count, self.per_cell)
 
     @property
     def used_height(self) -> float:
@@ -65,18 +66,7 @@ class Pages:
             if widest := self.detailed(area, count, slots, scale, margin):
                 lines = int((area.height + widest.gap) // (widest.height + widest.gap))
                 if lines * widest.columns >= count:
-                    columns = max(math.ceil(count / max(lines, 1)), 1)
-                    return Grid(
-                        area,
-                        count,
-                        columns,
-                        widest.width,
-                        widest.height,
-                        widest.gap,
-                        scale,
-                        1,
-                        margin,
-                    )
+                    return replace(widest, columns=max(ceil_div(count, max(lines, 1)), 1))
         return coarse(area, count)
 
     def slot(self, grid: Grid, page: int, slot: int) -> Box:

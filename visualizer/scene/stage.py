@@ -69,7 +69,7 @@ class Stage:
         yield from self._memory_pieces[1]
         tables = memory.tables()
         for side, table in tables.items():
-            yield ("chains", side), state.step, partial(list, table.shapes)
+            yield ("chains", side), table, partial(list, table.shapes)
         chains = tables[state.chains.table.input] if state.chains else None
         if chains and Action.MARK in state.segment.counts:
             yield "marks", state.step, partial(self._marks, chains.entries)

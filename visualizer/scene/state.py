@@ -1,18 +1,19 @@
 """What memory and disk hold just after any step, worked out from the trace's events alone."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
-from engine.arrays import Ints, stable_order, starts_of
-from engine.primitives.hash_table import HashTable
+from engine.arrays import Ints, cut
 from engine.primitives.pool import Snapshot
 from engine.run import Run
 from engine.storage import Batch, File
-from engine.trace.events import EMITS, IO, READS, WRITES, Action, Event, Events, among, listed
+from engine.trace.events import EMITS, IO, READS, Action, Event, Events, among, listed
 from engine.trace.segment import Segment
+from visualizer.scene.catalog import catalog
+from visualizer.scene.chains import Chains
+from visualizer.scene.frames import Frame, Frames
 
 A = Action
 INSERTS = frozenset({A.BUFFER, A.MOVE, A.HOLD, A.CHAIN})
@@ -21,43 +22,6 @@ SETTLING = frozenset(
     {A.BUFFER, A.MOVE, A.CHAIN, A.PICK, A.PROBE, A.LOOKUP, A.DROP_NULL, A.DROP_FILTERED}
 )
 CHANGES = IO | INSERTS | SETTLING | {A.SET_BIT, A.ARRANGE}
-LONGEST_COUNTED = 8
-
-
-@dataclass(frozen=True)
-class Frame:
-    input: int
-    rows: tuple[int, ...]
-    file: int  # that its rows came from, or are bound for
-    page: int
-
-
-class Chains:
-    """A hash table, as far as it has been built."""
-
-    def __init__(self, table: HashTable) -> None:
-        self.table, self.inserted = table, 0
-        size = table.hash.buckets
-        self.lengths = np.zeros(size, np.int64)
-        self.buckets_by_length = np.bincount([0], minlength=LONGEST_COUNTED + 1) * size
-        self._entries = stable_order(table.buckets, size)
-        self._starts = starts_of(np.bincount(table.buckets, minlength=size))
-
-    def insert(self, count: int) -> None:
-        buckets = self.table.buckets[self.inserted : self.inserted + count]
-        touched = np.unique(buckets)
-        self.buckets_by_length -= self._by_length(touched)
-        np.add.at(self.lengths, buckets, 1)
-        self.buckets_by_length += self._by_length(touched)
-        self.inserted += count
-
-    def chain(self, bucket: int) -> Ints:
-        start = self._starts[bucket]
-        return self.table.rows[self._entries[start : start + self.lengths[bucket]]]
-
-    def _by_length(self, buckets: Ints) -> Ints:
-        lengths = np.minimum(self.lengths[buckets], LONGEST_COUNTED)
-        return np.bincount(lengths, minlength=LONGEST_COUNTED + 1)
 
 
 class State:
@@ -71,6 +35,7 @@ class State:
         self.run, self.files = run, run.trace.files
         self.step, self.origin = -1, -1  # the origin is the segment's first step
         self.io = self.emitted = 0
+        self.frames, self.catalog = Frames(run.inputs.files), catalog(run)
 
     def visit(self, steps: Sequence[int]) -> Iterator["State"]:
         """Stop just after each of these ascending steps."""
@@ -108,20 +73,24 @@ class State:
         shared = self.segment.table and self.segment.table.shared
         return self.event.row + (self.run.inputs.first_row(self.event.input) if shared else 0)
 
-    def pages_on_disk(self, file: File) -> int:
-        return file.pages if file.sealed <= self.tick else self.written.get(file.number, 0)
+    def pages_on_disk(self, files: Sequence[File]) -> Ints:
+        """For one file, or for all that one pass writes of one input."""
+        sealed = files[0].sealed <= self.tick
+        return (self.catalog.pages if sealed else self.written)[_numbers(files)].copy()
 
-    def rows_so_far(self, file: File) -> int:
-        """On disk, waiting in the file's buffer, or joined in memory in the file's stead."""
-        if file.part == 0 and file.batch and file.input in file.batch.resident_rows:
-            if file.sealed <= self.tick:
-                return len(file) + file.batch.resident_rows[file.input]
-            if self.chains and self.chains.table.input == file.input:
-                return self.chains.inserted
-            if self.chains and file.sealed == self.tick + 1:
-                return self.probes
-        on_disk = min(self.pages_on_disk(file) * file.rows_per_page, len(file))
-        return max(on_disk, self.filled.get(file.number, 0))
+    def rows_so_far(self, files: Sequence[File]) -> Ints:
+        """On disk, waiting in each file's buffer, or joined in memory in partition 0's stead."""
+        first, sizes = files[0], self.catalog.rows[_numbers(files)]
+        on_disk = np.minimum(self.pages_on_disk(files) * first.rows_per_page, sizes)
+        rows = np.maximum(on_disk, self.filled[_numbers(files)])
+        if first.batch and first.input in first.batch.resident_rows:
+            if first.sealed <= self.tick:
+                rows[0] += first.batch.resident_rows[first.input]
+            elif self.chains and self.chains.table.input == first.input:
+                rows[0] = self.chains.inserted
+            elif self.chains and first.sealed == self.tick + 1:
+                rows[0] = self.probes
+        return rows
 
     def _numbered(self, events: Events) -> Events:
         """In an exchange every worker's frames are on the stage, so each needs its own number."""
@@ -144,20 +113,17 @@ class State:
     def _enter(self, origin: int, segment: Segment) -> None:
         self.origin, self.segment, self.step = origin, segment, origin - 1
         self.tick = self.run.trace.tick_at(origin)
-        self.frames: dict[int, Frame] = {}
-        self.written: dict[int, int] = {}  # pages, by file
-        self.filled: dict[int, int] = {}  # rows, by file
+        self.frames.clear()
+        self.written, self.filled = np.zeros((2, len(self.files)), np.int64)  # pages and rows
         self.last_read: dict[int, int] = {}  # page, by file
         self.settled = [np.zeros(len(file), bool) for file in self.run.inputs.files]
         self.probes = 0
         self.changes = 0  # grows whenever anything above does
         for lease in segment.leases:
             size = self.run.inputs.disk.rows_per_page[lease.input]
-            rows = lease.rows.tolist()
-            for nth, start in enumerate(range(0, len(rows), size)):
-                held = tuple(rows[start : start + size])
-                page = lease.page + nth
-                self.frames[lease.frames[nth]] = Frame(lease.input, held, lease.file, page)
+            for nth, start in enumerate(range(0, len(lease.rows), size)):
+                rows, page = lease.rows[start : start + size], lease.page + nth
+                self.frames.fill(lease.frames[nth], Frame(lease.input, rows, lease.file, page))
                 self.last_read[lease.file] = page
         self.tables: dict[int, Chains] = {}  # by input
         if segment.pool and segment.batch:
@@ -170,11 +136,10 @@ class State:
 
     def _enter_pool(self, pool: Snapshot, batch: Batch) -> None:
         for frame, (side, part), page, rows in pool.contents():
-            self.frames[frame] = Frame(
-                side, tuple(rows.tolist()), batch.files[side][part].number, page
-            )
+            held = Frame(side, rows, batch.files[side][part].number, page)
+            self.frames.fill(frame, held, by_insert=True)
         for side, files in batch.files.items():
-            self.written |= {file.number: int(pool.written[side, file.part]) for file in files}
+            self.written[_numbers(files)] = pool.written[side]
         for side, table in sorted(pool.tables.items()):
             self.tables[side] = Chains(table)
             self.tables[side].insert(table.held)
@@ -192,8 +157,14 @@ class State:
         if event.action == A.SET_BIT:
             self.bits[event.bucket] = True
         elif event.action == A.CHAIN and self.chains:
-            self.chains.insert(1)
-        self._move(event)
+            self.chains.insert_one()
+        elif event.action == A.HOLD and event.bucket == 0:  # a new group replaces the last one
+            self._let_go_of_group()
+        self.changes += 1
+        if event.action in IO or event.action == A.ARRANGE:
+            self._move_page(event)
+        elif event.action in INSERTS and (event.action != A.CHAIN or event.file < 0):
+            self._insert(event, np.array([event.row]))
 
     def _take_all(self, events: Events) -> None:
         """The same as taking each in turn, but skipping what a later event overwrites."""
@@ -207,46 +178,58 @@ class State:
         for side, chains in self.tables.items():
             its_own = (events["input"] == side) | chains.table.shared
             chains.insert(int(((actions == A.CHAIN) & its_own).sum()))
-        moves_row = among(events, INSERTS) & ((actions != A.CHAIN) | (events["file"] < 0))
-        io = among(events, IO)
+        io, moves_row = among(events, IO), among(events, INSERTS)
+        moves_row &= (actions != A.CHAIN) | (events["file"] < 0)
+        if len(groups := np.flatnonzero((actions == A.HOLD) & (events["bucket"] == 0))):
+            self._let_go_of_group()
+            moves_row &= (actions != A.HOLD) | (nth >= groups[-1])
         starts_frame = io | (moves_row & (events["slot"] == 0))
         frame_started = np.zeros(frames.max(initial=0) + 2, np.int64)
         frame_started[frames[starts_frame]] = nth[starts_frame]
-        matters = (io | moves_row) & (nth >= frame_started[frames])
-        matters[
-            list(dict(zip(events["file"][io].tolist(), nth[io].tolist(), strict=True)).values())
-        ] = True
-        matters[np.flatnonzero(actions == A.ARRANGE)[-1:]] = True
-        for event in listed(events[matters]):
-            self._move(event)
+        lasts = nth >= frame_started[frames]
+        last_of_file = np.full(len(self.files), -1)
+        last_of_file[events["file"][io]] = nth[io]
+        pages = io & (lasts | (last_of_file[events["file"]] == nth))
+        pages[np.flatnonzero(actions == A.ARRANGE)[-1:]] = True
+        for event in listed(events[pages]):
+            self._move_page(event)
+        inserts = events[moves_row & lasts]
+        inserts = inserts[np.argsort(inserts["frame"], kind="stable")]
+        _, firsts, counts = np.unique(inserts["frame"], return_index=True, return_counts=True)
+        for first, rows in zip(listed(inserts[firsts]), cut(inserts["row"], counts), strict=True):
+            self._insert(first, rows)
 
-    def _move(self, event: Event) -> None:
-        action, frame = event.action, event.frame
-        self.changes += 1
-        if action in READS:
-            rows = tuple(self.files[event.file].page(event.page).tolist())
-            self.frames[frame] = Frame(event.input, rows, event.file, event.page)
+    def _move_page(self, event: Event) -> None:
+        file = self.files[event.file]
+        if event.action in READS:
+            self._read(file, event.page, event.frame)
             self.last_read[event.file] = event.page
-        elif action in WRITES:
-            self.frames.pop(frame, None)
+        elif event.action == A.ARRANGE:
+            self.frames.clear()
+            for page in range(file.pages):
+                self._read(file, page, self.segment.leases[0].frames[page])
+        else:
+            self.frames.pop(event.frame, None)
             self.written[event.file] = event.page + 1
-            if action == A.EVICT and not self.segment.pool:
+            if event.action == A.EVICT and not self.segment.pool:
                 self.tables = {}
-        elif action == A.ARRANGE:
-            file, frames = self.files[event.file], self.segment.leases[0].frames
-            self.frames = {
-                frames[page]: Frame(file.input, tuple(file.page(page).tolist()), file.number, page)
-                for page in range(file.pages)
-            }
-        elif action in INSERTS and (action != A.CHAIN or event.file < 0):
-            self._insert(event)
 
-    def _insert(self, event: Event) -> None:
-        if event.action == A.HOLD and event.bucket == 0:  # a new group replaces the last one
-            for frame in self.segment.leases[-1].frames:
-                self.frames.pop(frame, None)
-        earlier = self.frames[event.frame].rows[: event.slot] if event.slot else ()
-        self.frames[event.frame] = Frame(event.input, (*earlier, event.row), event.file, event.page)
-        if event.action in (A.BUFFER, A.MOVE):
-            size = self.files[event.file].rows_per_page
-            self.filled[event.file] = event.page * size + event.slot + 1
+    def _read(self, file: File, page: int, frame: int) -> None:
+        self.frames.fill(frame, Frame(file.input, file.page(page), file.number, page))
+
+    def _insert(self, first: Event, rows: Ints) -> None:
+        """Rows that go into one frame one after another, from this event on."""
+        self.frames.insert(
+            first.frame, first.slot, Frame(first.input, rows, first.file, first.page)
+        )
+        if first.action in (A.BUFFER, A.MOVE):
+            so_far = first.page * self.files[first.file].rows_per_page + first.slot + len(rows)
+            self.filled[first.file] = max(so_far, self.filled[first.file])
+
+    def _let_go_of_group(self) -> None:
+        for frame in self.segment.leases[-1].frames:
+            self.frames.pop(frame, None)
+
+
+def _numbers(files: Sequence[File]) -> slice:
+    return slice(files[0].number, files[0].number + len(files))

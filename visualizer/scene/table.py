@@ -6,15 +6,25 @@ import numpy as np
 
 from engine.storage import SIDES
 from engine.trace.events import Action
+from visualizer.scene.chains import Chains
 from visualizer.scene.pages import CHIP_HEIGHT, Pages
 from visualizer.scene.shapes import PAGES, ROWS, Box, Shape, box, text, wire
-from visualizer.scene.state import Chains, State
+from visualizer.scene.state import State
 
 A = Action
 ON_BUCKET = {A.HASH_BUILD, A.HASH_PROBE, A.CHAIN, A.PROBE, A.MATCH, A.REJECT, A.COLLISION, A.EMIT}
 ON_BUCKET |= {A.FOLD, A.MARK, A.DROP_DUPLICATE}
 ON_BIT = {A.SET_BIT, A.TEST_BIT, A.DROP_FILTERED}
 LINK, CAPTION, BIT = 8, 22, 19
+
+
+def in_focus(state: State, chains: Chains) -> tuple[int, int]:
+    """The bucket to show, and the entry of its chain if that may be too long to show whole."""
+    if state.action not in ON_BUCKET or state.event.bucket < 0:
+        return -1, -1
+    if chains.lengths[state.event.bucket] < 2:
+        return state.event.bucket, -1
+    return state.event.bucket, state.entry if state.action is A.CHAIN else state.event.other
 
 
 class ChainsView:
@@ -26,8 +36,11 @@ class ChainsView:
         self.tone = tone
         self.heads: dict[int, Box] = {}
         self.entries: dict[int, Box] = {}
-        table, event = chains.table, state.event
-        size, active = table.hash.buckets, event.bucket if state.action in ON_BUCKET else -1
+        table, size, (active, wanted) = (
+            chains.table,
+            chains.table.hash.buckets,
+            in_focus(state, chains),
+        )
         scale = 1.0 if size * (CHIP_HEIGHT + 6) <= area.height - CAPTION else 0.85
         scale = min(scale, 0.8) if pages.chip_width > 45 else scale  # so that two fit on a chain
         line = (CHIP_HEIGHT + 6) * scale
@@ -57,8 +70,7 @@ class ChainsView:
             )
             chain, focus = chains.chain(bucket), 0
             if bucket == active and len(chain) > room:
-                row = state.entry if state.action is A.CHAIN else event.other
-                focus = int(np.argmax(chain == row))
+                focus = int(np.argmax(chain == wanted))
             visible = _window(len(chain), room, focus)
             end = head.right
             for place, row in enumerate(chain[visible.start : visible.stop].tolist()):

@@ -1,17 +1,16 @@
 """Plotly figures as plain dictionaries, and the record of which one each stop shows."""
 
-import math
 from collections.abc import Callable, Hashable
-from functools import wraps
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any
 
-from engine.run import Run
+import numpy as np
+
+from engine.arrays import Ints
+from engine.rounding import ceil_div
 from engine.storage import SIDES, File
 from visualizer.scene.labels import COLOURS, Labels
 
 Json = dict[str, Any]
-T = TypeVar("T")
 GREY, MEASURED = "#8A94A0", "#2B83BA"  # both read well on light and dark
 MOST_BARS, MOST_POINTS = 24, 128
 
@@ -44,19 +43,6 @@ class Track:
         return {"figures": self.figures, "versions": self.versions, "shown": self.shown}
 
 
-def per_run(work: Callable[[Run], T]) -> Callable[[Run], T]:
-    """Work something out once for a run, and keep it only as long as the run."""
-    known: WeakKeyDictionary[Run, T] = WeakKeyDictionary()
-
-    @wraps(work)
-    def recall(run: Run) -> T:
-        if run not in known:
-            known[run] = work(run)
-        return known[run]
-
-    return recall
-
-
 def progress_series(curve: list[tuple[int, int]], hover: str) -> list[Json]:
     """The whole curve, dotted; then a line for the part so far, and a dot for now."""
     x, y = zip(*curve, strict=True)
@@ -68,17 +54,15 @@ def progress_series(curve: list[tuple[int, int]], hover: str) -> list[Json]:
     ]
 
 
-def heights(values: list[int]) -> Json:
+def heights(values: Ints | list[int]) -> Json:
     """A series' values. Past MOST_POINTS, each is the largest of a stretch."""
-    size = math.ceil(len(values) / MOST_POINTS)
-    if size > 1:
-        values = [max(values[n : n + size]) for n in range(0, len(values), size)]
-    return {"y": values}
+    starts = np.arange(0, len(values), ceil_div(len(values), MOST_POINTS) or 1)
+    return {"y": np.maximum.reduceat(values, starts).tolist()}
 
 
 def series(name: str, labels: list[str], colours: list[str], *, numbered: bool = True) -> Json:
     """Bars if there are few, and otherwise one outline, which Plotly redraws far sooner."""
-    size = math.ceil(len(labels) / MOST_POINTS)
+    size = ceil_div(len(labels), MOST_POINTS)
     largest = f" (largest of {size})" if size > 1 else ""
     common = {"name": name, "hovertemplate": f"{name} %{{x}}: %{{y:,}}{largest}<extra></extra>"}
     if len(labels) <= MOST_BARS:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from engine.arrays import NOTHING
 from engine.storage import Batch
 from engine.words import counted
+from visualizer.scene.chains import LONGEST_COUNTED, Chains
 from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import (
     MEASURED,
@@ -15,7 +17,7 @@ from visualizer.scene.plots.figures import (
     heights,
     series,
 )
-from visualizer.scene.state import LONGEST_COUNTED, Chains, State
+from visualizer.scene.state import State
 
 
 def add_fill(track: Track, state: State, labels: Labels) -> None:
@@ -42,7 +44,7 @@ def _add_files(track: Track, state: State, labels: Labels, batch: Batch) -> None
             result["layout"]["showlegend"] = False
         return result
 
-    rows = [[state.rows_so_far(file) for file in files] for files in sides.values()]
+    rows = [state.rows_so_far(files) if files else NOTHING for files in sides.values()]
     caption = ""
     if state.chains:
         caption = f"In memory: {counted(state.chains.inserted, 'row')} of {batch.kept}"
@@ -64,7 +66,7 @@ def _add_chains(track: Track, chains: Chains) -> None:
 
     values = chains.lengths if few else chains.buckets_by_length
     caption = f"{counted(chains.inserted, 'row')} in {counted(size, 'bucket')}"
-    track.add(table, make, [heights(values.tolist())], caption)
+    track.add(table, make, [heights(values)], caption)
 
 
 def _add_frames(track: Track, state: State) -> None:

@@ -1,29 +1,53 @@
 """An operator's second plot: the frames that each partition's hash table needs, against memory."""
 
-from engine.operators.definition import Held, frames_for
+import numpy as np
+
+from engine.arrays import NOTHING, Ints
+from engine.limits import MAX_ROWS
+from engine.rounding import ceil_div
 from engine.run import Run
-from engine.storage import Batch
+from engine.storage import Batch, File
 from visualizer.scene.labels import Labels
-from visualizer.scene.plots.figures import (
-    MEASURED,
-    Json,
-    Track,
-    add_rule,
-    figure,
-    heights,
-    per_run,
-    series,
-)
+from visualizer.scene.per_run import per_run
+from visualizer.scene.plots.figures import MEASURED, Json, Track, add_rule, figure, heights, series
 from visualizer.scene.state import State
 
 
+class _Needs:
+    """Which rows of each part go into its table, for one pass or for the whole inputs."""
+
+    def __init__(self, run: Run, batch: Batch | None) -> None:
+        operator = run.scenario.operator
+        assert operator
+        self.sides = list(batch.files.values()) if batch else [[f] for f in run.inputs.build_first]
+        held = [operator.held(run.context, part) for part in zip(*self.sides, strict=True)]
+        self._starts = np.arange(len(held)) * (MAX_ROWS + 1)
+
+        def numbered_on(files: list[File]) -> Ints:
+            own = (part.get(file, NOTHING) for part, file in zip(held, files, strict=True))
+            return np.concatenate([a + b for a, b in zip(self._starts, own, strict=True)])
+
+        self._positions = list(map(numbered_on, self.sides))
+        self.most = int(self.frames([np.array([MAX_ROWS])] * len(self.sides)).max())
+
+    def frames(self, rows: list[Ints]) -> Ints:
+        """For each part, once so many rows of each input have reached it."""
+        total: Ints = np.zeros(len(self._starts), np.int64)
+        for files, positions, so_far in zip(self.sides, self._positions, rows, strict=True):
+            first, stop = positions.searchsorted([self._starts, self._starts + so_far])
+            total += ceil_div(stop - first, files[0].rows_per_page)
+        return total
+
+
 def add_held(track: Track, state: State, labels: Labels) -> None:
-    batch, room = state.batch, state.run.context.budget.room
-    parts = _held(state.run, batch)
+    batch, room, known = state.batch, state.run.context.budget.room, _known(state.run)
+    if batch not in known:
+        known[batch] = _Needs(state.run, batch)
+    frames = known[batch].frames([state.rows_so_far(files) for files in known[batch].sides])
 
     def make() -> Json:
-        names = [str(n) for n in range(len(parts))] if batch else ["whole"]
-        top = max(*map(frames_for, parts), room)
+        names = [str(n) for n in range(len(frames))] if batch else ["whole"]
+        top = max(known[batch].most, room)
         data = [series("partition" if batch else "input", names, [MEASURED], numbered=False)]
         result = figure("Hash table against memory", data, data[0]["name"], "frames", top)
         add_rule(
@@ -31,24 +55,11 @@ def add_held(track: Track, state: State, labels: Labels) -> None:
         )
         return result
 
-    so_far = [
-        {file: rows[: rows.searchsorted(state.rows_so_far(file))] for file, rows in part.items()}
-        for part in parts
-    ]
     operator = state.run.scenario.operator
     caption = "Only distinct keys" if operator and operator.groups else "The two smaller parts"
-    frames = heights([frames_for(part) for part in so_far])
-    track.add(batch or "inputs", make, [frames], f"{caption} have to fit")
-
-
-def _held(run: Run, batch: Batch | None) -> list[Held]:
-    known, operator = _known(run), run.scenario.operator
-    if batch not in known and operator:
-        parts = zip(*batch.files.values(), strict=True) if batch else [run.inputs.build_first]
-        known[batch] = [operator.held(run.context, files) for files in parts]
-    return known[batch]
+    track.add(batch or "inputs", make, [heights(frames)], f"{caption} have to fit")
 
 
 @per_run
-def _known(run: Run) -> dict[Batch | None, list[Held]]:
+def _known(run: Run) -> dict[Batch | None, _Needs]:
     return {}

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
+from engine.rounding import ceil_div
 from engine.run import Run
 from engine.trace.events import ALL
 from engine.trace.segment import Segment
 from visualizer.scene.labels import Labels
+from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import (
     GREY,
     MEASURED,
@@ -14,7 +18,6 @@ from visualizer.scene.plots.figures import (
     Track,
     figure,
     heights,
-    per_run,
     series,
 )
 from visualizer.scene.plots.fill import add_fill
@@ -31,13 +34,13 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
     def make() -> Json:
         names = [str(part) for part in parts]
         data = [series("memory", names, [MEASURED]), series("disk", names, [GREY])]
-        rows = (sum(-(-len(pool.rows[s, p]) // pool.sizes[s]) for s in (0, 1)) for p in parts)
+        rows = (sum(ceil_div(len(pool.rows[s, p]), pool.sizes[s]) for s in (0, 1)) for p in parts)
         return figure("Where each partition is", data, "partition", "pages", max(rows))
 
     held = [
         sum(n in state.frames for s in (0, 1) for n in pool.frames.get((s, p), ())) for p in parts
     ]
-    written = [sum(state.pages_on_disk(files[p]) for files in batch.files.values()) for p in parts]
+    written = np.sum([state.pages_on_disk(files) for files in batch.files.values()], axis=0)
     caption = f"{int(pool.resident.sum()):,} of {len(parts):,} partitions are in memory"
     track.add("pool", make, [heights(held), heights(written)], caption)
 

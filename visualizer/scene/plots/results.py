@@ -3,7 +3,8 @@
 from engine.studies.progress import results_over_time
 from engine.words import counted
 from visualizer.scene.labels import Labels
-from visualizer.scene.plots.figures import Json, Track, figure, per_run, progress_series
+from visualizer.scene.per_run import per_run
+from visualizer.scene.plots.figures import Json, Track, figure, progress_series
 from visualizer.scene.state import State
 
 _curve = per_run(results_over_time)

@@ -1,5 +1,6 @@
 """The skew plot: the size of each partition or run, against their mean and against memory."""
 
+from engine.arrays import NOTHING
 from engine.rounding import ceil_div
 from engine.storage import SIDES
 from visualizer.scene.labels import COLOURS, Labels, short_name
@@ -25,7 +26,7 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
         return
     side, files = next(iter(batch.files.items()))  # only the build side has to fit
     budget = state.run.context.budget
-    pages = [ceil_div(state.rows_so_far(file), file.rows_per_page) for file in files]
+    pages = ceil_div(state.rows_so_far(files), files[0].rows_per_page) if files else NOTHING
 
     def make() -> Json:
         data = [file_series(files, labels, hatched=False, numbered=False)]
@@ -44,7 +45,7 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
             result["layout"]["shapes"].append({"type": "line", "line": line, **across})
         return result
 
-    ratio = max(pages) * len(pages) / sum(pages) if sum(pages) else None
+    ratio = pages.max() * len(pages) / pages.sum() if pages.any() else None
     caption = f"So far, largest ÷ mean = {ratio:,.2f}." if ratio else ""
     if batch.resident_frames:
         caption += " Thick line: room for partition 0."
@@ -60,7 +61,7 @@ def _add_all_runs(track: Track, state: State) -> None:
         limit = "M", state.run.scenario.memory
         return _with_rules("Runs against memory", data, "run", [f.pages for f in files], limit)
 
-    track.add("runs", make, [heights([state.pages_on_disk(file) for file in files])])
+    track.add("runs", make, [heights([int(state.pages_on_disk([file])[0]) for file in files])])
 
 
 def _add_inputs(track: Track, state: State) -> None:

@@ -2,6 +2,7 @@
 
 from engine.loads import Loads
 from visualizer.scene.labels import Labels
+from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import (
     MEASURED,
     Json,
@@ -10,7 +11,6 @@ from visualizer.scene.plots.figures import (
     figure,
     file_series,
     heights,
-    per_run,
     series,
 )
 from visualizer.scene.plots.fill import add_fill
@@ -34,7 +34,7 @@ def add_load(track: Track, state: State, labels: Labels) -> None:
     caption = f"Busiest so far: worker {so_far.argmax()}"
     if state.io == run.io:
         caption = f"All at once, they take the time of {loads.elapsed:,} I/Os"
-    track.add("load", make, [heights(so_far.tolist())], caption)
+    track.add("load", make, [heights(so_far)], caption)
 
 
 def add_shares(track: Track, state: State, labels: Labels) -> None:
@@ -49,4 +49,4 @@ def add_shares(track: Track, state: State, labels: Labels) -> None:
         top = max(len(file) for files in sides for file in files)
         return figure("Rows per worker", data, "worker", "rows", top)
 
-    track.add("shares", make, [heights(list(map(state.rows_so_far, files))) for files in sides])
+    track.add("shares", make, [heights(state.rows_so_far(files)) for files in sides])
