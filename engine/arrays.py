@@ -64,3 +64,16 @@ def stable_order(values: Ints, bound: int) -> Ints:
     packed = values.astype(np.int64) << shift | np.arange(len(values))
     packed.sort()
     return packed & (1 << shift) - 1
+
+
+def places_in_parts(part: Ints, parts: int) -> Ints:
+    """For each row, how many before it are in its part."""
+    order, places = stable_order(part, parts), np.empty(len(part), np.int64)
+    sizes = np.bincount(part, minlength=parts)
+    places[order] = np.arange(len(part)) - np.repeat(starts_of(sizes), sizes)
+    return places
+
+
+def deal(values: Ints, part: Ints, parts: int) -> list[Ints]:
+    """The values of each part, in their own order."""
+    return cut(values.take(stable_order(part, parts)), np.bincount(part, minlength=parts))

@@ -93,10 +93,8 @@ class Run:
 
     def emitted(self, first: int, stop: int) -> list[tuple[int, ...]]:
         """The rows of R, S and any T in these rows of the result, from the trace; -1 for none."""
-        series, pairs = self.trace.series, []
-        for nth in range(first, min(stop, self.result_rows)):
-            step = series.position(EMITS, nth)
-            [event] = listed(series.events(step, step + 1))
+        pairs = []
+        for event in listed(self.trace.series.numbered(EMITS, first, stop)):
             rows = {1 - event.input: event.other}
             if len(self.inputs.files) == 3:
                 rows = dict(self.inputs.resolve(0, row) for row in (event.other, event.slot))

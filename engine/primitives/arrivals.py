@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, stable_order, starts_of
+from engine.arrays import Ints, stable_order
 from engine.matching import Matcher
 from engine.primitives.hash_table import HashTable
 from engine.primitives.scan import Scan
@@ -71,16 +71,8 @@ class GrowingTable(HashTable):
         return [
             scan.each(Action.HASH_PROBE, positions, place),
             scan.each(Action.PROBE, positions, place),
-            walk(matcher, side, at, rows, place, chains, first, length, unequal, tallies),
+            *walk(matcher, side, at, rows, place, chains, first, length, unequal, tallies),
         ]
-
-
-def places_in_parts(part: Ints, parts: int) -> Ints:
-    """For each row, how many before it are in its part."""
-    order, places = stable_order(part, parts), np.empty(len(part), np.int64)
-    sizes = np.bincount(part, minlength=parts)
-    places[order] = np.arange(len(part)) - np.repeat(starts_of(sizes), sizes)
-    return places
 
 
 def _earlier(values: Ints, bound: int, wanted: Ints, seen: Ints) -> tuple[Ints, Ints, Ints]:

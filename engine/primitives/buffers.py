@@ -1,10 +1,11 @@
 """Output buffers: rows gather in a file's frames, which are written out when they are full."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, spread, starts_of
+from engine.arrays import Ints, places_in_parts, spread, stable_order, starts_of
 from engine.rounding import ceil_div
 from engine.storage import File
 from engine.trace.events import Action
@@ -27,24 +28,19 @@ class Buffers:
         frames_each: int,
         at: Ints,
         part: Ints,
-        order: Ints,
         written: Ints | None = None,
     ) -> None:
-        """`order` sorts the rows by part. `written` pages of each file are on disk already."""
+        """`written` pages of each file are on disk already."""
         self._file, self._first_frame, self._frames_each = files[0], first_frame, frames_each
-        self._at, self._part, self._order = at, part, order
+        self._at, self._part = at, part
         self._sizes = np.bincount(part, minlength=len(files))
         self._written = np.zeros(len(files), np.int64) if written is None else written
 
     def inserts(self, action: Action, rows: Ints) -> Slot:
-        arrival: list[Ints] = []  # each row's place in its file, worked out on first use
+        places = cache(lambda: places_in_parts(self._part, len(self._sizes)))
 
         def columns(entry: Ints) -> dict[str, Any]:
-            if not arrival:
-                places = np.empty(len(self._order), np.int64)
-                places[self._order] = spread(self._sizes)[1]
-                arrival.append(places)
-            page, slot = np.divmod(arrival[0][entry], self._file.rows_per_page)
+            page, slot = np.divmod(places()[entry], self._file.rows_per_page)
             return {**self._page(self._part[entry], page), "row": rows[entry], "slot": slot}
 
         return once(action, self._at, columns)
@@ -55,7 +51,8 @@ class Buffers:
         part, page = spread(ceil_div(self._sizes, size))
         filled_by = (page // burst + 1) * burst * size  # the rows that fill this page's buffer
         full = filled_by <= self._sizes[part]
-        last_row = self._order[(starts_of(self._sizes)[part] + filled_by - 1)[full]]
+        by_part = stable_order(self._part, len(self._sizes))
+        last_row = by_part[(starts_of(self._sizes)[part] + filled_by - 1)[full]]
         in_time = np.argsort(last_row, kind="stable")
         return [
             self._write(

@@ -20,7 +20,7 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
     run, files = parts.run, parts.batch.files
     if len(parts.kept) == 1:
         side = 1 - parts.kept[0]
-        parts.deal(side, np.concatenate(parts.buffered))
+        parts.fill_cells(side, np.concatenate(parts.buffered))
         for file in files[side]:
             file.rows = parts.rows[side, file.part]
     flushed = run.now(Action.FLUSH)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, spread, stable_order
+from engine.arrays import NOTHING, Ints, deal, spread
 from engine.context import Context, decision
 from engine.primitives.arrivals import Arrivals, GrowingTable
 from engine.primitives.hash_table import table_hash
@@ -48,17 +48,16 @@ class Partitions:
         self.buffered = [NOTHING]  # positions of the rows that only probe, and were spilled
         self.now = self._hashed = 0
         self.part = [self._route(file) for file in self.inputs]
-        openers = [each for side in kept for each in self.deal(side, self.part[side] >= 0)]
+        openers = [each for side in kept for each in self.fill_cells(side, self.part[side] >= 0)]
         self._openers = sorted(openers, reverse=True)
         self._take_frames(most_memory)
 
-    def deal(self, side: int, chosen: Any) -> list[tuple[int, int]]:
+    def fill_cells(self, side: int, chosen: Any) -> list[tuple[int, int]]:
         """Give each cell its rows. Returns the time and cell of each that opens a further page."""
         positions, file = np.arange(len(self.inputs[side]))[chosen], self.inputs[side]
         part, size = self.part[side].take(positions), file.rows_per_page
-        ends = np.bincount(part, minlength=self.count).cumsum()
         openers = []
-        for nth, own in enumerate(np.split(positions[stable_order(part, self.count)], ends[:-1])):
+        for nth, own in enumerate(deal(positions, part, self.count)):
             self.rows[side, nth] = file.rows.take(own)
             number = side * self.count + nth
             openers += [(time, number) for time in self.times[side][own[size::size]].tolist()]

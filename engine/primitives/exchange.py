@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, cut, spread, stable_order
+from engine.arrays import NOTHING, Ints, deal, places_in_parts, spread
 from engine.context import Context
 from engine.ledger import Cause
-from engine.primitives.arrivals import places_in_parts
 from engine.primitives.bit_filter import dropped_but_kept, screen
 from engine.primitives.buffers import Buffers
 from engine.primitives.scan import Scan
@@ -43,8 +42,8 @@ def exchange(run: Context, file: File, batch: Batch) -> list[File]:
     leases = run.pool.lend(("input", 1, side), ("buffer", 1, side))
     scan = Scan(file, leases[0].frames)
     routes = _Routes(run, scan, batch)
-    rows = file.rows.take(routes.sent.take(routes.order))
-    parts = cut(rows, np.bincount(routes.receiver, minlength=workers))
+    rows = file.rows.take(routes.sent)
+    parts = deal(rows, routes.receiver, workers)
     files = run.disk.store_batch(batch, file, _names(side, workers), parts)
 
     nulls, copies = len(file) - len(routes.live), 1 if batch.hash else workers
@@ -68,7 +67,7 @@ def stay_put(run: Context, file: File, batch: Batch) -> list[File]:
     """Each worker's own pages of an input, as a file. Nothing is read or written."""
     workers = run.scenario.workers
     home = np.arange(len(file)) // file.rows_per_page % workers
-    parts = [file.rows[home == worker] for worker in range(workers)]
+    parts = deal(file.rows, home, workers)
     files = run.disk.store_batch(batch, file, _names(file.input, workers), parts)
     for share in files:
         share.level = 0
@@ -97,13 +96,12 @@ class _Routes:
             row, copy = spread(np.where(special, workers, 1))
             self.sent = self.live[row]
             self.receiver = np.where(special[row], copy, self.receiver[row])
-        self.order = stable_order(self.receiver, workers)
 
     def slots(self, files: list[File]) -> list[Slot]:
         scan, workers = self.scan, len(files)
         away = np.flatnonzero(self.sent // scan.file.rows_per_page % workers != self.receiver)
         frames, end = np.ones(workers, np.int64), np.full(workers, len(scan))
-        buffers = Buffers(files, frames, 1, self.sent, self.receiver, self.order)
+        buffers = Buffers(files, frames, 1, self.sent, self.receiver)
         spills, flushes = buffers.writes(Action.SPILL, Action.FLUSH, end)
         sends = scan.each(
             Action.SEND, self.sent[away], lambda e: {"bucket": self.receiver[away[e]]}

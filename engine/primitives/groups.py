@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints
+from engine.arrays import NOTHING, Ints, places_in_parts
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.hash_table import table_hash
@@ -109,7 +109,8 @@ class _Pass:
         found, buckets = self.has_entry.copy(), table.hash(self.codes)
         found[new] = False
         # A search stops at its key's entry. For a new key, that is where the chain ends so far.
-        passed = np.where(self.has_entry, table.depths[self.entry], table.lengths[buckets])
+        depths = places_in_parts(table.buckets, table.hash.buckets)
+        passed = np.where(self.has_entry, depths[self.entry], table.lengths[buckets])
         everyone, repeats = np.arange(len(scan)), np.flatnonzero(found)
         slots = [
             scan.reads(burst=self.run.budget.buffer),

@@ -28,6 +28,11 @@ class HashTable:
     def buckets(self) -> Ints:
         return self.hash(self.codes.take(self.rows))
 
+    def chains(self) -> tuple[Ints, Ints, Ints]:
+        """The rows, chain by chain; and each bucket's start among them, and its length."""
+        lengths = np.bincount(self.buckets, minlength=self.hash.buckets)
+        return self.rows[stable_order(self.buckets, len(lengths))], starts_of(lengths), lengths
+
     def building(
         self, scan: Scan, positions: Ints, destination: Columns | None = None
     ) -> list[Slot]:
@@ -47,18 +52,17 @@ class HashTable:
     def probing(self, run: Context, scan: Scan, positions: Ints, codes: Ints) -> list[Slot]:
         """Hash the rows at these positions, and compare each with its bucket's whole chain."""
         buckets = self.hash(codes)
-        lengths = np.bincount(self.buckets, minlength=self.hash.buckets)
-        chains = self.rows[stable_order(self.buckets, self.hash.buckets)]
+        chains, starts, lengths = self.chains()
 
         def place(entry: Ints) -> dict[str, Any]:
             return {**scan.place(positions[entry]), "bucket": buckets[entry]}
 
-        first, length = starts_of(lengths)[buckets], lengths[buckets]
+        first, length = starts[buckets], lengths[buckets]
         side, at, rows = scan.file.input, scan.items(positions), scan.rows[positions]
         return [
             scan.each(Action.HASH_PROBE, positions, place),
             scan.each(Action.PROBE, positions, place),
-            walk(run.matcher, side, at, rows, place, chains, first, length, Action.COLLISION),
+            *walk(run.matcher, side, at, rows, place, chains, first, length, Action.COLLISION),
         ]
 
 

@@ -146,7 +146,7 @@ def _lookups(
         *map(descend, range(index.height - 1)),
         replace(ranges(Action.READ_INDEX, live, leaf, last_leaf - leaf + 1, node), lasting="last"),
         Slot(live, {Action.FETCH: fetches}, fetch, lasting="last"),
-        replace(compare, interleaved=True),
+        *(replace(slot, interleaved=True) for slot in compare),
     ]
 
 

@@ -136,7 +136,7 @@ class _Merge:
             *outer.opening(start),
             *inner.opening(start),
             _unequal(inner, lone, self.inner_item[lone], outer.rows[self.first_outer[lone]]),
-            compare,
+            *compare,
             *(replace(slot, interleaved=True) for slot in during_walk),
             _unequal(outer, faced, self.outer_item[faced], inner.rows[high[faced]]),
             once(Action.EMIT_ALONE, self.outer_item[settled], lambda e: outer.place(settled[e])),

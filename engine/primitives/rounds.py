@@ -144,8 +144,8 @@ class Rounds:
             everyone = np.arange(len(scan))
             first, length = np.zeros_like(everyone), np.full(len(scan), len(chunk))
             side = self.scanned.input
-            slots.append(
-                walk(run.matcher, side, everyone, scan.rows, scan.place, chunk.rows, first, length)
+            slots += walk(
+                run.matcher, side, everyone, scan.rows, scan.place, chunk.rows, first, length
             )
         else:
             live, codes, drops = screen(run, scan)

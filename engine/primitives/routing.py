@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask, cut, stable_order
+from engine.arrays import NOTHING, Ints, Mask, deal
 from engine.context import Context, decision
 from engine.primitives.bit_filter import dropped_but_kept, screen
 from engine.primitives.buffers import Buffers, count_writes
@@ -61,8 +61,7 @@ class Routing:
         rows = (rows if len(self.live) == len(rows) else rows.take(self.live))[self._leaves]
         if self.split.passed_over:
             return [rows]
-        part, count = self.hashed[self._leaves], len(self.split.labels)
-        parts = cut(rows.take(stable_order(part, count)), np.bincount(part, minlength=count))
+        parts = deal(rows, self.hashed[self._leaves], len(self.split.labels))
         if self.overflow is not None:
             parts[0] = np.concatenate([self.scan.rows[self.staying], parts[0]])
         return parts
@@ -137,8 +136,7 @@ class Routing:
             first_frame -= each
             first_frame[0], written[0] = self.leases[2].frames.start, resident.frames
         part = np.zeros_like(leaving) if self.split.passed_over else self.hashed[self._leaves]
-        order = stable_order(part, len(files))
-        return Buffers(files, first_frame, each, leaving, part, order, written)
+        return Buffers(files, first_frame, each, leaving, part, written)
 
     def _resident_place(self, nth: Ints) -> dict[str, Any]:
         lease = self.leases[2]

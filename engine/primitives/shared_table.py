@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, spread, stable_order, starts_of
+from engine.arrays import NOTHING, Ints, spread
 from engine.context import Context
 from engine.hashing import Hash
 from engine.primitives.hash_table import HashTable
@@ -31,26 +32,19 @@ class SharedTable(HashTable):
     def lengths(self) -> Ints:
         return np.bincount(self.buckets, minlength=self.hash.buckets)
 
-    @property
-    def depths(self) -> Ints:
-        """How many entries come before each one in its chain."""
-        depths = np.empty(len(self.rows), np.int64)
-        depths[stable_order(self.buckets, self.hash.buckets)] = spread(self.lengths)[1]
-        return depths
-
     def searching(
         self, scan: Scan, positions: Ints, codes: Ints, compared: Ints, equal: Ints
     ) -> list[Slot]:
         """Hash each row, and compare it with its chain's first entries. `equal` of them are."""
-        buckets = self.hash(codes)
+        buckets, laid_out = self.hash(codes), cache(self.chains)
 
         def place(entry: Ints) -> dict[str, Any]:
             return {**scan.place(positions[entry]), "bucket": buckets[entry]}
 
         def expand(start: int, stop: int) -> Expansion:
             owner, nth = spread(compared[start:stop])
-            entry, chains = owner + start, stable_order(self.buckets, self.hash.buckets)
-            other = self.rows[chains[starts_of(self.lengths)[buckets[entry]] + nth]]
+            entry, (chains, starts, _) = owner + start, laid_out()
+            other = chains[starts[buckets[entry]] + nth]
             action = np.where(self.codes[other] == codes[entry], Action.MATCH, Action.COLLISION)
             events = make_events(len(entry), action=action, other=other, **place(entry))
             return Expansion(entry, events, nth)

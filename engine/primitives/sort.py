@@ -52,7 +52,7 @@ def merge_runs(run: Context, runs: list[File]) -> list[File]:
         position = np.arange(len(reader))
         at, starts = position + reader.group + 1, starts_of(sizes + 1)
         frames = np.full(len(merged), output.frames.start)
-        buffers = Buffers(merged, frames, burst, at, reader.group, position)
+        buffers = Buffers(merged, frames, burst, at, reader.group)
         return [
             *reader.opening(starts),
             buffers.inserts(Action.MOVE, reader.rows),

@@ -1,14 +1,15 @@
 """A stretch of a stream during which no partition is evicted: where each row goes."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask
+from engine.arrays import NOTHING, Ints, Mask, places_in_parts
 from engine.context import Context
 from engine.matching import Matcher
-from engine.primitives.arrivals import Arrivals, places_in_parts
+from engine.primitives.arrivals import Arrivals
 from engine.primitives.pool import Snapshot
 from engine.storage import File
 from engine.trace.events import Action
@@ -94,12 +95,13 @@ def _inserting(pool: Snapshot, flow: Flow) -> list[Slot]:
     if not (table := pool.tables.get(side)):
         return []
     part = flow.part[flow.staying]
+    places = cache(lambda: _places(pool, side, part))
 
     def bucket(entry: Ints) -> dict[str, Any]:
         return {"bucket": table.buckets[table.held + entry]}
 
     def place(entry: Ints) -> dict[str, Any]:
-        page, slot = np.divmod(_places(pool, side, part)[entry], pool.sizes[side])
+        page, slot = np.divmod(places()[entry], pool.sizes[side])
         frame = pool.frame_of(side, part[entry], page)
         return {**bucket(entry), "file": -1, "page": -1, "frame": frame, "slot": slot}
 

@@ -33,24 +33,38 @@ def walk(
     length: Ints,
     unequal: Action = Action.MISS,
     tallies: tuple[Ints, Ints] | None = None,
-) -> Slot:
+) -> list[Slot]:
     """Compare rows[i] with `length[i]` candidates from `first[i]` on, and emit each match.
 
     That stretch must hold every candidate with the row's key, unless `tallies` says how many in it
     have that key and how many match. Events are ordered by candidate.
     """
 
-    def expand(start: int, stop: int) -> Expansion:
+    def candidates_of(start: int, stop: int) -> tuple[Ints, Ints, Ints]:
         owner, nth = spread(length[start:stop])
-        entry = owner + start
-        other = candidates[first[entry] + nth]
-        equal, match = matcher.verdicts(side, rows[entry], other)
-        verdict = np.where(match, Action.MATCH, np.where(equal, Action.REJECT, unequal))
-        pair, is_emit = spread(1 + (match & matcher.emits_pairs))
-        action = np.where(is_emit, Action.EMIT, verdict[pair])
-        events = make_events(len(pair), action=action, other=other[pair], **place(entry[pair]))
-        return Expansion(entry[pair], events, nth[pair])
+        return owner + start, nth, candidates.take(first[start:stop].take(owner) + nth)
+
+    def comparisons(start: int, stop: int) -> Expansion:
+        entry, nth, other = candidates_of(start, stop)
+        equal, match = matcher.verdicts(side, rows.take(entry), other)
+        action = np.where(match, Action.MATCH, np.where(equal, Action.REJECT, unequal))
+        return Expansion(
+            entry, make_events(len(nth), action=action, other=other, **place(entry)), nth
+        )
+
+    def emits(start: int, stop: int) -> Expansion:
+        entry, nth, other = candidates_of(start, stop)
+        match = matcher.verdicts(side, rows.take(entry), other)[1]
+        entry, nth, other = entry[match], nth[match], other[match]
+        events = make_events(len(nth), action=Action.EMIT, other=other, **place(entry))
+        return Expansion(entry, events, nth)
 
     equal, matches = tallies or matcher.counts(side, rows, candidates)
-    counts = walk_counts(matcher, length, equal, matches, unequal)
-    return Slot(at, dict(counts), expand)
+    counts = dict(walk_counts(matcher, length, equal, matches, unequal))
+    if counts.pop(Action.EMIT, None) is None:
+        return [Slot(at, counts, comparisons)]
+    # A slot of their own, so that the result can be listed without the comparisons.
+    return [
+        Slot(at, counts, comparisons),
+        Slot(at, {Action.EMIT: matches}, emits, interleaved=True),
+    ]

@@ -114,5 +114,10 @@ def among(events: Events, actions: Actions) -> NDArray[np.bool_]:
     return wanted.take(events["action"])
 
 
+def having(events: Events, actions: Actions) -> Events:
+    # Indexing copies a structured array field by field, which `take` and `compress` do not.
+    return events.compress(among(events, actions))
+
+
 def listed(events: Events) -> list[Event]:
     return list(map(Event._make, events.tolist()))

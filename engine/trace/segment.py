@@ -10,13 +10,15 @@ import numpy as np
 from engine.arrays import Ints
 from engine.storage import Batch, Lease
 from engine.trace.crew import Crew
-from engine.trace.events import ALL, Action, Actions, Event, Events, among, concatenate
+from engine.trace.events import ALL, Action, Actions, Event, Events, among, concatenate, having
 from engine.trace.slots import Counts, Slot
 
 if TYPE_CHECKING:
     from engine.primitives.bit_filter import BitFilter
     from engine.primitives.hash_table import HashTable
     from engine.primitives.pool import Snapshot
+
+CHEAPER_AT_ONCE = 10_000  # events: than leaving out the items between those that are wanted
 
 
 @dataclass(eq=False)
@@ -68,8 +70,18 @@ class Segment:
                 loop.expand(first + 1, last, actions, net),
                 self.events(loop.before(ALL, last), stop),
             ]
-        events = concatenate(parts)
-        return events[among(events, actions)]
+        return having(concatenate(parts), actions)
+
+    def numbered(self, actions: Actions, first: int, stop: int) -> Events:
+        """Of the events with these actions, counting from 0, those from `first` to `stop`."""
+        loop = _loop(self)
+        items = np.unique(loop.running(actions).searchsorted(np.arange(first, stop), "right"))
+        low, high = int(items[0]), int(items[-1]) + 1
+        if loop.before(ALL, high) - loop.before(ALL, low) < CHEAPER_AT_ONCE:
+            events = loop.expand(low, high, actions)
+        else:
+            events = concatenate([loop.expand(n, n + 1, actions) for n in items.tolist()])
+        return having(events, actions)[first - loop.before(actions, low) :][: stop - first]
 
     def count_before(self, actions: Actions, step: int) -> int:
         if step <= 0 or not self.count(actions):
@@ -117,7 +129,9 @@ class _Loop:
         return int(np.searchsorted(self.running(ALL), step, "right"))
 
     def expand(self, first: int, stop: int, actions: Actions = ALL, net: bool = False) -> Events:
-        return self.item(first) if stop == first + 1 else self._expand(first, stop, actions, net)
+        if stop == first + 1 and actions is ALL:
+            return self.item(first)
+        return self._expand(first, stop, actions, net)
 
     def _expand(self, first: int, stop: int, actions: Actions, net: bool) -> Events:
         parts, keys, statement = [], [], 0
@@ -137,7 +151,7 @@ class _Loop:
         events = concatenate(parts)
         if self._crew:
             self._crew.sign(events)
-        return events[np.argsort(np.concatenate(keys), kind="stable")] if keys else events
+        return events.take(np.argsort(np.concatenate(keys), kind="stable")) if keys else events
 
 
 @lru_cache(4)

@@ -58,6 +58,16 @@ class Series:
         index, earlier = self._holding(actions, nth)
         return int(self.running(ALL)[index]) + self.part(index).position(actions, nth - earlier)
 
+    def numbered(self, actions: Actions, first: int, stop: int) -> Events:
+        """Of the events with these actions, counting from 0, those from `first` to `stop`."""
+        found, stop = [], min(stop, self.count(actions))
+        while first < stop:
+            index, earlier = self._holding(actions, first)
+            end = min(stop, int(self.running(actions)[index + 1]))
+            found.append(self.part(index).numbered(actions, first - earlier, end - earlier))
+            first = end
+        return concatenate(found)
+
     def locate(self, step: int) -> tuple[int, Segment]:
         """The segment that holds a step, and the step at which it starts."""
         index, start = self._holding(ALL, step)

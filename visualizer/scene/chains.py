@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Ints, stable_order, starts_of
+from engine.arrays import Ints
 from engine.primitives.hash_table import HashTable
 
 LONGEST_COUNTED = 8
@@ -11,11 +11,9 @@ LONGEST_COUNTED = 8
 class Chains:
     def __init__(self, table: HashTable) -> None:
         self.table, self.inserted = table, 0
-        size = table.hash.buckets
-        self.lengths = np.zeros(size, np.int64)
+        self.lengths = np.zeros(table.hash.buckets, np.int64)
         self.buckets_by_length = self._by_length(self.lengths)
-        self._entries = stable_order(table.buckets, size)
-        self._starts = starts_of(np.bincount(table.buckets, minlength=size))
+        self._rows, self._starts, _ = table.chains()
 
     def insert_one(self) -> None:
         bucket = self.table.buckets[self.inserted]
@@ -33,7 +31,7 @@ class Chains:
 
     def chain(self, bucket: int) -> Ints:
         start = self._starts[bucket]
-        return self.table.rows[self._entries[start : start + self.lengths[bucket]]]
+        return self._rows[start : start + self.lengths[bucket]]
 
     @staticmethod
     def _by_length(lengths: Ints) -> Ints:

@@ -52,7 +52,7 @@ class Stage:
         self._disk = DiskView(state, self._pages, inputs, written[0] if written else None)
         self._views = [view(state, self._pages, memory) for view in (MemoryView, LanesView)]
         self._origin = -1
-        self._result_row = cache(lambda nth: state.run.emitted(nth, nth + 1)[0])
+        self._result_rows: dict[int, tuple[int, ...]] = {}
         self._values = cache(self._result_values)
         self._memory_pieces: tuple[object, list[Piece]] = (None, [])
 
@@ -107,6 +107,12 @@ class Stage:
             if room > 5:
                 shapes.append(text(clipped(self._values(nth), room), x, line.centre[1], "values"))
         return shapes
+
+    def _result_row(self, nth: int) -> tuple[int, ...]:
+        if nth not in self._result_rows:  # the rows after it are about to be asked for too
+            rows = self._state.run.emitted(nth, self._state.emitted)
+            self._result_rows |= dict(enumerate(rows, nth))
+        return self._result_rows[nth]
 
     def _result_values(self, nth: int) -> str:
         run, rows = self._state.run, self._result_row(nth)

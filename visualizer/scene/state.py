@@ -191,10 +191,10 @@ class State:
         last_of_file[events["file"][io]] = nth[io]
         pages = io & (lasts | (last_of_file[events["file"]] == nth))
         pages[np.flatnonzero(actions == A.ARRANGE)[-1:]] = True
-        for event in listed(events[pages]):
+        for event in listed(events.compress(pages)):
             self._move_page(event)
-        inserts = events[moves_row & lasts]
-        inserts = inserts[np.argsort(inserts["frame"], kind="stable")]
+        inserts = events.compress(moves_row & lasts)
+        inserts = inserts.take(np.argsort(inserts["frame"], kind="stable"))
         _, firsts, counts = np.unique(inserts["frame"], return_index=True, return_counts=True)
         for first, rows in zip(listed(inserts[firsts]), cut(inserts["row"], counts), strict=True):
             self._insert(first, rows)
