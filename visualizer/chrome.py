@@ -1,17 +1,16 @@
 """What every page shares: navigation, the top bar, and safe ways to show text and charts."""
 
-import gc
 import re
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import JoinlabError
+from visualizer import garbage
 
 # Each name is a module of `visualizer.views`, and the page's path. The first is at "/".
 PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")
@@ -20,7 +19,7 @@ PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")
 PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 
-def page(name: str) -> Any:
+def page(name: str) -> st.Page:
     """A page, for `st.page_link` and `st.switch_page`."""
     return st.Page(
         partial(_show, name), title=name.title(), url_path=name, default=name == PAGES[0]
@@ -73,9 +72,7 @@ def show_error(error: JoinlabError) -> None:
 @cache
 def _view(name: str) -> ModuleType:
     view = import_module(f"visualizer.views.{name}")
-    # Streamlit collects garbage after every rerun. This spares it all that the libraries loaded.
-    gc.collect()
-    gc.freeze()
+    garbage.spare_libraries()
     return view
 
 
@@ -84,3 +81,5 @@ def _show(name: str) -> None:
         _view(name).show()
     except JoinlabError as error:
         show_error(error)
+    finally:  # a control may have cut the page short
+        garbage.collect_if_due()

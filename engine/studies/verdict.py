@@ -1,6 +1,7 @@
 """Which of several runs on the same data was cheapest, and why."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from engine.algorithms import ALGORITHMS
 from engine.storage import SIDES
@@ -27,10 +28,15 @@ def verdict(points: Sequence[Point]) -> str:
 
 
 def against_formula(point: Point) -> str:
-    causes = "".join(
-        f" {'+' if io > 0 else '−'} {abs(io):,} ({cause})" for cause, io in point.differences
+    return f"{point.io:,} I/Os measured = {point.formula_io:,} by formula{causes(point.report)}."
+
+
+def causes(report: Mapping[str, Any]) -> str:
+    """The differences in a run's or a chain's JSON, as terms to add to the formula."""
+    return "".join(
+        f" {'+' if each['io'] > 0 else '−'} {abs(each['io']):,} ({each['cause']})"
+        for each in report["differences"]
     )
-    return f"{point.io:,} I/Os measured = {point.formula_io:,} by formula{causes}."
 
 
 def widest_gap(points: Sequence[Point]) -> str:

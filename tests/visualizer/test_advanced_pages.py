@@ -32,7 +32,7 @@ def test_an_option_shows_only_for_its_join_and_changes_the_run(app, page):
 
 def test_cost_ranks_the_advanced_joins_on_request(app, page):
     page.goto(f"{app}/cost")
-    ranking = page.locator(".st-key-cost-ranking")
+    ranking = page.locator(".st-key-button-menu-ranking")
     expect(ranking).to_contain_text("Grace hash")
     expect(ranking).not_to_contain_text("Adaptive hash")
     page.get_by_text("Advanced joins").click()

@@ -1,1 +1,1 @@
-"""Plotly figures of what `engine.studies` measures. Only `showing` knows Streamlit."""
+"""Plotly figures of what the engine measures. Nothing here knows Streamlit."""

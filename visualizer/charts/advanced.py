@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from engine.studies.advanced import speed_up
 from engine.studies.points import Point
+from engine.words import counted
 from visualizer.charts.chart import IO_AXIS, Chart, Target, axis, log_axis, weights
 from visualizer.charts.colours import ALERT, colour
 
@@ -23,7 +24,7 @@ def against_workers(points: Sequence[Point], chosen: int) -> Chart:
     most = max(point.scenario.workers for point in points)
     up = axis("Speed-up: one worker's time ÷ this run's", rangemode="tozero")
     chart.panel(1, axis("Workers", dtick=1 + (most > 8)), up, across=(0, 0.52))
-    title = f"Load with {chosen} worker{'s' * (chosen > 1)}"
+    title = f"Load with {counted(chosen, 'worker')}"
     chart.panel(2, axis("Worker", type="category"), axis(IO_AXIS), title, across=(0.63, 1))
     chart.line([1, most], [1, most], name="Ideal", line={"dash": "dash"})
     for spread, ink, symbol in ((False, ALERT, "circle"), (True, colour("grace"), "diamond")):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from engine.studies.points import Point
 from engine.studies.verdict import ranked
-from visualizer.charts.chart import Chart, Target, axis, describe, short
-from visualizer.charts.colours import GREY, colour, faded
+from visualizer.charts.chart import Chart, Target, axis, describe, row_axis, short
+from visualizer.charts.colours import colour, faded
 
 # A nested loop can cost a thousand times the best. Its bar is cut, so that the others have room.
 LONGEST_BAR = 4
@@ -41,30 +41,19 @@ def side_by_side(points: Sequence[Point]) -> Chart:
 
 
 def _rows(points: Sequence[Point], **settings: Any) -> dict[str, Any]:
-    rows = list(range(len(points)))
-    return axis(range=[len(rows) - 0.5, -0.5], tickvals=rows, showgrid=False, **settings) | {
-        "zeroline": False,
-        "fixedrange": True,
-    }
+    return row_axis([point.title for point in points], fixedrange=True, **settings)
 
 
 def _io_by_phase(chart: Chart, points: Sequence[Point]) -> None:
     figures = [io for point in points for io in (point.io, point.formula_io)]
     longest = max(io for io in figures if io <= LONGEST_BAR * points[0].io) or 1
-    names = _rows(points, ticktext=[point.title for point in points], tickfont={"size": 15})
+    names = _rows(points, tickfont={"size": 15})
     pages = axis("pages read and written", range=[0, longest * EDGE])
     chart.panel(1, pages, names, "<b>Measured I/O, by phase</b>", across=(0, 0.56))
     _phases(chart, points, longest)
     _totals(chart, points, longest)
-    priced = [(row, point) for row, point in enumerate(points) if point.formula_io <= longest]
-    chart.add(
-        "scatter",
-        name="the formula's I/O",
-        x=[point.formula_io for _, point in priced],
-        y=[row for row, _ in priced],
-        mode="markers",
-        marker={"symbol": "line-ns", "size": 28, "line": {"width": 2.5, "color": GREY}},
-    )
+    priced = {row: p.formula_io for row, p in enumerate(points) if p.formula_io <= longest}
+    chart.formula_ticks("the formula's I/O", priced, height=28)
 
 
 def _phases(chart: Chart, points: Sequence[Point], longest: int) -> None:

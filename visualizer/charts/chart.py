@@ -1,6 +1,7 @@
 """A figure under construction, and the runs that its marks stand for."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from html import escape
 from math import log10
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ HEIGHT = 550
 LEGEND_ROW_ENTRIES, LEGEND_ROW_HEIGHT = 7, 26
 IO_AXIS = "I/O (pages read and written)"
 MEMORY_AXIS = "Memory M (frames)"
+CLICK = "<i>Click to replay</i>"
 Span = tuple[float, float]
 Outline = Sequence[float | None]  # None parts one shape from the next
 WHOLE: Span = (0, 1)
@@ -24,7 +26,7 @@ class Target(NamedTuple):
 
     scenario: Scenario
     changes: Changes | None = None
-    step: int | None = None
+    step: int = 0
 
 
 class Chart:
@@ -48,6 +50,7 @@ class Chart:
                 "yanchor": "bottom",
                 "font": {"size": 14},
             },
+            "dragmode": "pan",
             "hovermode": "closest",
             "hoverlabel": {"font": {"size": 14}, "align": "left"},
             "barmode": "stack",
@@ -91,8 +94,7 @@ class Chart:
             first = len(self.targets)
             trace["customdata"] = [[first + nth] for nth in range(len(opens))]
             self.targets += opens
-            hover = trace.get("hovertext", trace.get("name", ""))
-            self.target_texts += [hover] * len(opens) if isinstance(hover, str) else hover
+            self.target_texts += trace["hovertext"]
         self.traces.append({"type": kind, **trace})
 
     def runs(
@@ -135,6 +137,11 @@ class Chart:
         look = {"textposition": "middle right", "cliponaxis": False, **look}
         self.add("scatter", panel, x=list(x), y=list(y), mode="text", text=text, **look)
 
+    def formula_ticks(self, name: str, ios: Mapping[int, int], height: int) -> None:
+        """A stroke across each row's bar, where its formula lies."""
+        stroke = {"symbol": "line-ns", "size": height, "line": {"width": 2.5, "color": GREY}}
+        self.add("scatter", name=name, x=[*ios.values()], y=[*ios], mode="markers", marker=stroke)
+
     def note(self, text: str, **placing: Any) -> None:
         self.layout["annotations"].append({"text": text, "showarrow": False, **placing})
 
@@ -162,6 +169,12 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
     }
 
 
+def row_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
+    """For level bars, numbered from 0 at the top."""
+    ticks = {"tickvals": list(range(len(names))), "ticktext": list(names)}
+    return axis(range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False, **settings) | ticks
+
+
 def log_axis(
     title: str, low: float, high: float, narrow: bool = False, **settings: Any
 ) -> dict[str, Any]:
@@ -186,6 +199,11 @@ def weights(names: Iterable[str]) -> dict[str, float]:
     return {name: 1 + 0.5 / 3**nth for nth, name in enumerate(names)}
 
 
+def literal(text: str) -> str:
+    """Users' text, made safe where Plotly reads markup. It has no &quot;, and needs none."""
+    return escape(text, quote=False)
+
+
 def short(number: float) -> str:
     for size, word in ((1e12, "trillion"), (1e9, "billion"), (1e6, "million")):
         if number >= size:
@@ -203,7 +221,7 @@ def describe(point: Point) -> str:
             f"formula: {point.formula_io:,}",
             *(f"{io:+,} {cause}" for cause, io in point.differences),
             f"{point.counts['compare']:,} comparisons",
-            "<i>Click to replay</i>",
+            CLICK,
         ]
     )
 

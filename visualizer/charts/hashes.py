@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from engine.studies.hash_quality import Quality
+from engine.words import counted
 from visualizer.charts.chart import Chart, Target, axis, log_axis
-from visualizer.charts.colours import GREY, colour, faded
+from visualizer.charts.colours import colour, faded
 
 FUNCTIONS = {
     "mod": "k mod n",
@@ -59,10 +60,13 @@ def _chains(chart: Chart, row: int, rows: int, table: Quality) -> None:
         x=list(range(len(chains))),
         y=chains,
         marker={"color": colour(scenario.algorithm), "line": {"width": 0}},
-        hovertext=[f"Bucket {bucket}: {length:,} keys" for bucket, length in enumerate(chains)],
+        hovertext=[
+            f"{FUNCTIONS[scenario.hash]}, bucket {bucket}: {counted(length, 'key')}"
+            for bucket, length in enumerate(chains)
+        ],
     )
     load = {"name": "load factor", "legendgroup": "load", "showlegend": last}
-    chart.line(ends, [table.load_factor] * 2, row + 1, line={"color": GREY, "width": 1}, **load)
+    chart.line(ends, [table.load_factor] * 2, row + 1, line={"width": 1}, **load)
 
 
 def _bars(

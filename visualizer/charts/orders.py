@@ -1,13 +1,12 @@
 """A chain's join orders, a bar each: the I/O of every join, and of writing its result."""
 
 from collections.abc import Sequence
-from html import escape
 
 from engine.chains.chain import order_text
 from engine.chains.orders import Tried, cheapest_first
 from engine.words import clipped
-from visualizer.charts.chart import IO_AXIS, Chart, axis
-from visualizer.charts.colours import ALERT, GREY, colour
+from visualizer.charts.chart import IO_AXIS, Chart, axis, literal, row_axis
+from visualizer.charts.colours import ALERT, colour
 
 MOST_BARS = 14
 
@@ -22,13 +21,9 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
     # Plotly's own margin cuts short a name that has escaped characters.
     chart.layout["margin"] |= {"t": 34, "l": 40 + 7 * min(len(reports[0]["plan"]), 60)}
     rows = list(range(len(reports)))
-    names = [f"{escape(clipped(r['plan'], 60))}  <b>{order_text(r['order'])}</b>" for r in reports]
+    names = [f"{literal(clipped(r['plan'], 60))}  <b>{order_text(r['order'])}</b>" for r in reports]
     longest = max(max(report["io"], report["formula"]["io"]) for report in reports) or 1
-    chart.panel(
-        1,
-        axis(IO_AXIS, range=[0, longest * 1.2]),
-        axis(range=[len(rows) - 0.5, -0.5], tickvals=rows, ticktext=names, showgrid=False),
-    )
+    chart.panel(1, axis(IO_AXIS, range=[0, longest * 1.2]), row_axis(names))
     parts = (
         ("io", "I/O of a join", colour(reports[0]["algorithm"]), ""),
         ("written", "writing its result", ALERT, "/"),
@@ -46,19 +41,13 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
                 x=[step[field] for step in steps],
                 marker={"color": fill, "pattern": {"shape": pattern, "solidity": 0.6}},
                 hovertext=[
-                    f"<b>{escape(step['join'])}</b>: {step['result_rows']:,} rows<br>"
+                    f"<b>{literal(step['join'])}</b>: {step['result_rows']:,} rows<br>"
                     f"{name}: {step[field]:,} pages"
                     for step in steps
                 ],
             )
-    chart.add(
-        "scatter",
-        name="formula, on estimated sizes",
-        x=[report["formula"]["io"] for report in reports],
-        y=rows,
-        mode="markers",
-        marker={"symbol": "line-ns", "size": 22, "line": {"width": 2.5, "color": GREY}},
-    )
+    priced = {row: report["formula"]["io"] for row, report in enumerate(reports)}
+    chart.formula_ticks("formula, on estimated sizes", priced, height=22)
     for row, report in enumerate(reports):
         end = max(report["io"], report["formula"]["io"])
         chart.note(f"{report['io']:,}", x=end, y=row, xanchor="left", xshift=4)

@@ -2,12 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
 from engine.studies.partitions import Fate, Node, Partitions, Side
 from engine.studies.skew import Trial
-from visualizer.charts.chart import Chart, Span, Target, axis, log_axis
+from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, literal, log_axis
 from visualizer.charts.colours import ALERT, GREY, colour, faded
 
 UPPER, LOWER = (0.6, 1), (0, 0.4)
@@ -42,7 +41,7 @@ def keys_and_partitions(found: Partitions) -> Chart:
             name=f"keys of {side.name}",
             line={**look, "width": 3},
             hovertext=[
-                f"Key {escape(key)}: {rows:,} rows of {side.name}, rank {rank:,}"
+                f"Key {literal(key)}: {rows:,} rows of {side.name}, rank {rank:,}"
                 for rank, key, rows in side.frequencies
             ],
         )
@@ -70,7 +69,6 @@ def cured_or_not(trials: Sequence[Trial]) -> Chart:
         )
         across, up = ((0, 0.46), (0.54, 1))[nth % 2], ((0.66, 1), (0, 0.34))[nth // 2]
         _partition_sizes(chart, nth + 1, found, build, title, across, up, top, legend=not nth)
-        chart.layout["annotations"][-1]["align"] = "left"
     return chart
 
 
@@ -95,7 +93,7 @@ def _partition_sizes(
 
     hover = [
         f"<b>{side.name}{part}: {side.pages(rows):,.1f} pages</b><br>{rows:,} rows, of which "
-        f"{hot:,} have its commonest key<br><i>Click to replay</i>"
+        f"{hot:,} have its commonest key<br>{CLICK}"
         for part, (rows, hot) in enumerate(zip(side.rows, side.hottest, strict=True))
     ]
     targets = [Target(scenario, step=node.step) for node in found.tree if node.level == 1]
@@ -166,7 +164,7 @@ def _about(found: Partitions, node: Node) -> str:
         [
             f"<b>{found.build.name}{node.label}: {node.pages:,} pages</b>, "
             f"with {node.partner_pages:,} of {found.probe.name}",
-            *map(escape, textwrap.wrap(node.reason or FATES[node.fate][0], 60)),
-            "<i>Click to replay</i>",
+            *map(literal, textwrap.wrap(node.reason or FATES[node.fate][0], 60)),
+            CLICK,
         ]
     )

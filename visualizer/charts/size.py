@@ -7,7 +7,7 @@ from math import log10, sqrt
 from engine.algorithms import ALGORITHMS
 from engine.studies.points import Point, by_algorithm
 from engine.studies.size import CONTENDERS, Cell, Map
-from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, log_axis, weights
+from visualizer.charts.chart import CLICK, IO_AXIS, MEMORY_AXIS, Chart, Target, log_axis, weights
 from visualizer.charts.colours import colour, faded, marker
 
 LEFT, RIGHT = (0, 0.44), (0.56, 1)
@@ -93,4 +93,4 @@ def _prices(cell: Cell) -> str:
     for name, io in cell.prices:
         line = f"{ALGORITHMS[name].title}: {io:,}"
         lines.append(f"<b>{line}</b>" if io == least else line)
-    return "<br>".join([*lines, "<i>Click to replay</i>"])
+    return "<br>".join([*lines, CLICK])

@@ -6,7 +6,7 @@ from typing import Any
 from engine.studies.partitions import Partitions
 from engine.studies.points import Point
 from engine.studies.skew import REMEDIES, SWEPT, remedies_in
-from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, axis, describe
+from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, axis, describe, row_axis
 from visualizer.charts.colours import ALERT, GREY, colour, faded, marker
 
 SKEW_AXES = {"skew": "Zipf exponent (0 is uniform)", "hot_share": "Hot key's share of the rows"}
@@ -75,15 +75,7 @@ def remedies(points: Sequence[Point]) -> Chart:
     most = max(max(point.io, point.formula_io) for point in points)
     for panel, (skewed, title) in enumerate(SKEWED.items(), 1):
         group = [point for point in points if point.scenario.skewed == skewed]
-        rows = axis(
-            tickvals=list(range(len(_ROWS))),
-            ticktext=_ROWS,
-            showgrid=False,
-            zeroline=False,
-            range=[len(_ROWS) - 0.5, -0.5],
-            showticklabels=panel == 1,
-            tickfont={"size": 15},
-        )
+        rows = row_axis(_ROWS, showticklabels=panel == 1, tickfont={"size": 15})
         across = ((panel - 1) * 0.345, (panel - 1) * 0.345 + 0.31)
         pages = axis("Measured I/O (pages)", range=[0, most * 1.02])
         chart.panel(panel, pages, rows, f"<b>{title}</b>", across)

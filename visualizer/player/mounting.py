@@ -19,7 +19,8 @@ export default async function (component) {
 """
 _PRELOADER = """<script class="preload">
 for (const href of ADDRESSES) {
-  document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
+  const link = document.createElement("link");
+  document.head.append(Object.assign(link, { rel: "modulepreload", href }));
 }
 </script>"""
 
@@ -51,7 +52,9 @@ def preload(module: str) -> None:
 def _with_imports(module: str) -> tuple[str, ...]:
     """A browser would find a module's imports only once it has the module, a level at a time."""
     imports = re.findall(r'from "\./(.+?)"', (ASSETS / module).read_text(encoding="utf-8"))
-    return tuple(dict.fromkeys([module, *(each for name in imports for each in _with_imports(name))]))
+    return tuple(
+        dict.fromkeys([module, *(each for name in imports for each in _with_imports(name))])
+    )
 
 
 @cache

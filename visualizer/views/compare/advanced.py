@@ -11,10 +11,10 @@ from engine.studies.advanced import estimate_sweep, speed_up, worker_sweep
 from engine.studies.points import Point, measure
 from engine.studies.progress import results_over_time
 from visualizer.charts.advanced import Progress, against_estimate, against_workers, over_time
-from visualizer.charts.showing import gradually, sweep
-from visualizer.views.compare.sweeps import Compare, data
-from visualizer.views.replay.more import EXCHANGES
-from visualizer.views.study import finding, look_for
+from visualizer.views.compare.controls import Compare, data
+from visualizer.views.study.drawing import gradually, sweep
+from visualizer.views.study.page import finding, look_for
+from visualizer.views.widgets import EXCHANGES
 
 QUESTIONS = {
     "speed-up": "Parallel: speed-up",
@@ -33,8 +33,7 @@ def controls(study: Compare) -> None:
         if study.scenario.generated_rows():
             study.slider("hot_share", "Share with one hot key", 0.9, step=0.05)
     elif study.options.question == "results":
-        shown = ",".join(map(str, study.scenario.arrivals))
-        study.text("arrivals", "Rows of R, then of S, in turn", shown)
+        study.text("arrivals", "Rows of R, then of S, in turn")
     with st.popover("More", width="stretch"):
         if study.options.question == "speed-up":
             study.number("workers", "Workers, for the load", 1, MAX_WORKERS)

@@ -5,8 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
-from engine import limits
 from engine.chains.chain import Order
 from engine.chains.examples import CHAIN_EXAMPLES
 from engine.chains.graph import Graph, local_name
@@ -17,7 +17,7 @@ from engine.errors import JoinlabError
 from engine.files.reading import read_bytes
 from engine.files.triples import read_triples
 from engine.table import Table
-from visualizer.views.compare.sweeps import Compare
+from visualizer.views.compare.controls import Compare
 
 TRIPLES, TABLES = "triples", "tables"
 SOURCES = {name: example.title for name, example in CHAIN_EXAMPLES.items()}
@@ -80,24 +80,12 @@ def _uploader(kind: str) -> None:
 
     def read() -> None:
         files = st.session_state[key] or []
-        st.session_state[f"chain-{kind}"] = _read(files if isinstance(files, list) else [files])
-
-    def _read(files: list[Any]) -> Upload:
-        names = ", ".join(file.name for file in files)
-        try:
-            if kind == TRIPLES and files:
-                graph = read_triples(files[0].getvalue(), names)
-                return Upload(graph, names, list(graph.notes))
-            loaded = [read_bytes(file.getvalue(), file.name) for file in files]
-        except JoinlabError as error:
-            return Upload(problem=str(error))
-        notes = [note for one in loaded for note in one.notes]
-        return Upload([one.table for one in loaded] or None, names, notes)
+        files = files if isinstance(files, list) else [files]
+        st.session_state[f"chain-{kind}"] = _read(kind, files)
 
     shown = st.file_uploader(
         "N-Triples or WatDiv lines" if kind == TRIPLES else "Tables, in the chain's order",
         accept_multiple_files=kind == TABLES,
-        max_upload_size=limits.MAX_FILE_BYTES // 1_000_000,
         key=key,
         on_change=read,
     )
@@ -110,3 +98,16 @@ def _uploader(kind: str) -> None:
         st.text("Predicates: " + ", ".join(local_name(name)[:30] for name in largest))
     for note in upload.notes:
         st.text(note)
+
+
+def _read(kind: str, files: list[UploadedFile]) -> Upload:
+    names = ", ".join(file.name for file in files)
+    try:
+        if kind == TRIPLES and files:
+            graph = read_triples(files[0].getvalue(), names)
+            return Upload(graph, names, list(graph.notes))
+        loaded = [read_bytes(file.getvalue(), file.name) for file in files]
+    except JoinlabError as error:
+        return Upload(problem=str(error))
+    notes = [note for one in loaded for note in one.notes]
+    return Upload([one.table for one in loaded] or None, names, notes)

@@ -2,17 +2,16 @@
 
 import streamlit as st
 
-from engine.books import BOOKS
 from engine.chains.chain import Chain, Order, order_text, read_order
 from engine.chains.orders import Tried, cheapest_first, orders_of, try_order
 from engine.errors import JoinlabError
-from visualizer import chrome
+from engine.studies.verdict import causes
 from visualizer.charts.orders import against_order
-from visualizer.charts.showing import gradually
 from visualizer.views.compare import chain_data
-from visualizer.views.compare.sweeps import TITLES, Compare
-from visualizer.views.replay import address
-from visualizer.views.study import finding, look_for
+from visualizer.views.compare.controls import TITLES, Compare
+from visualizer.views.replay.address import open_replay
+from visualizer.views.study.drawing import gradually
+from visualizer.views.study.page import finding, look_for
 
 COLUMNS = {"Rows": "result_rows", "Estimated": "estimated_rows", "I/O": "io", "Written": "written"}
 WIDTHS = (8, 2, 2, 2, 2, 2)
@@ -23,8 +22,7 @@ def controls(study: Compare) -> None:
     chain_data.controls(study)
     study.choice(st.selectbox, "algorithm", "Algorithm of every join", TITLES)
     study.memory()
-    books = {name: book.short_title for name, book in BOOKS.items()}
-    study.choice(st.selectbox, "book", "Book", books)
+    study.book()
 
 
 def show(study: Compare) -> None:
@@ -66,18 +64,13 @@ def show(study: Compare) -> None:
         for column, field in zip(figures, COLUMNS.values(), strict=True):
             column.markdown(f"{step[field]:,}", text_alignment="right")
         if last.button("Replay", key=f"chain-replay-{nth}"):
-            address.use(Chain(query, chosen.order, **options).steps[nth].run.scenario)
-            st.switch_page(chrome.page("replay"), query_params=st.query_params.to_dict())
+            open_replay(Chain(query, chosen.order, **options).steps[nth].run.scenario)
 
-    causes = "".join(
-        f" {'+' if each['io'] > 0 else '−'} {abs(each['io']):,} ({each['cause']})"
-        for each in chosen.report["differences"]
-    )
     costs = " to ".join(f"{io:,}" for io in sorted({best["io"], worst["io"]}))
     finding(
         f"Each order gives {best['result_rows']:,} rows, for {costs} I/Os. "
         f"Order {shown}: measured {chosen.report['io']:,} = formula "
-        f"{chosen.report['formula']['io']:,}{causes}."
+        f"{chosen.report['formula']['io']:,}{causes(chosen.report)}."
     )
     for each in tried[len(ran) :]:
         st.text(f"Order {order_text(each.order)} was not run. {each.refusal}")

@@ -48,6 +48,11 @@ class CompareOptions(Options):
             raise ValueError(f"Choose at least one of these algorithms: {', '.join(ALGORITHMS)}.")
         return tuple(dict.fromkeys(names))
 
+    @field_validator("versus_algorithm")
+    @classmethod
+    def _is_join(cls, name: str) -> str:
+        return cls._known((name,))[0]
+
 
 def opening(options: CompareOptions) -> dict[str, Any]:
     if options.view == "advanced":

@@ -9,9 +9,10 @@ from engine.scenario import MAX_MEMORY
 from visualizer.charts.hashes import FUNCTIONS
 from visualizer.player.component import race
 from visualizer.runs import cached_run
+from visualizer.views.compare.controls import TITLES, Compare, data, stored
 from visualizer.views.compare.options import MAX_FILTER_BITS
-from visualizer.views.compare.sweeps import TITLES, Compare, data, stored
-from visualizer.views.study import BUILD_SIDES, look_for
+from visualizer.views.study.address import BUILD_SIDES
+from visualizer.views.study.page import look_for
 
 SETTINGS = ("algorithm", "memory", "build", "hash", "filter_bits")
 

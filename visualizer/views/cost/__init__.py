@@ -14,6 +14,7 @@ from engine.errors import JoinlabError
 from visualizer import chrome
 from visualizer.views.cost import fields, sheet, wording
 from visualizer.views.cost.replay import replay_link
+from visualizer.views.widgets import button_menu
 
 FIRST_PROBLEM = {"r-pages": "1000", "s-pages": "500", "memory": "102", "book": "ramakrishnan"}
 
@@ -55,22 +56,14 @@ def show() -> None:
 
 
 def _ranking(problem: Problem) -> None:
-    """Buttons, not a radio: a click must keep its meaning while a new size reorders the list."""
     entries = rank(problem, advanced=st.session_state.get("cost-group") == fields.ADVANCED)
     labels = {entry.name: _ranked(entry) for entry in entries}
     labels |= {name: f"{f.title} of R" for name, f in FORMULAS.items() if f.inputs == 1}
     timed = any(entry.cost and entry.cost.ms is not None for entry in entries)
     st.caption(f"Cheapest first, by formula, in {'time' if timed else 'I/Os'}")
-    ranking = st.container(key="cost-ranking", gap=None)
-    for name, label in labels.items():
-        ranking.button(
-            label,
-            key=f"cost-choose-{name}",
-            type="primary" if name == problem.algorithm else "tertiary",
-            width="stretch",
-            on_click=st.query_params.update,
-            kwargs={"algorithm": name},
-        )
+    button_menu(
+        "ranking", labels, problem.algorithm, lambda name: st.query_params.update(algorithm=name)
+    )
 
 
 def _ranked(entry: Entry) -> str:

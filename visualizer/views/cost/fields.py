@@ -1,13 +1,14 @@
 """The form. Each field shows one parameter of the address, and writes it back when it changes."""
 
+from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
 
-from engine.books import BOOKS
 from engine.costs import FORMULAS, Problem
 from engine.costs.questions import Questions
 from engine.options import option_name
+from visualizer.views.widgets import BOOK_TITLES, bound
 
 OPTIONS = {**Problem.model_fields, **Questions.model_fields}
 
@@ -85,7 +86,7 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
     with row:
         for name, label in FIRST.items():
             text(name, label, width=140 if name == "memory" else 130)
-        _select("book", "Book", {name: book.short_title for name, book in BOOKS.items()}, width=160)
+        _select("book", "Book", BOOK_TITLES, width=160)
         opened = st.pills("More", list(GROUPS), key="cost-group", label_visibility="collapsed")
     # What is set stays in view, so that nothing hidden changes the answer.
     named = wanted + mentioned
@@ -118,26 +119,21 @@ def _field(name: str, label: str) -> None:
 
 
 def _select(name: str, label: str, choices: dict[str, str], width: int) -> None:
-    bound = _bound(name, _chosen(name, choices))
     st.selectbox(
         label,
         list(choices),
         format_func=choices.__getitem__,
         help=_help(name),
         width=width,
-        **bound,
+        **_bound(name, _chosen(name, choices)),
     )
 
 
 def _bound(name: str, value: object) -> dict[str, Any]:
-    """A widget's arguments, once its state has been set from the address."""
-    key = f"cost-{name}"
-    st.session_state[key] = value
-    return {"key": key, "on_change": _write, "args": (name, key)}
+    return bound(f"cost-{name}", value, partial(_write, name))
 
 
-def _write(name: str, key: str) -> None:
-    value = st.session_state[key]
+def _write(name: str, value: object) -> None:
     typed = "true" if value is True else str(value or "").strip()
     if typed:
         st.query_params[option_name(name)] = typed

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.books import BOOKS
 from lessons.loader import Lesson
 from visualizer import progress
+from visualizer.views.widgets import bound
 
 SECTION = "lessons"
 Outcome = Literal["right", "retried", "shown"]
@@ -23,16 +24,14 @@ def book_menu(bar: DeltaGenerator, book: str) -> None:
     bar.selectbox(
         "Book",
         BOOKS,
-        index=list(BOOKS).index(book),
         format_func=lambda name: f"Book: {BOOKS[name].short_title}",
-        key=f"lesson-book-{book}",
-        on_change=lambda: choose_book(st.session_state[f"lesson-book-{book}"]),
+        **bound("lesson-book", book, _choose_book),
         label_visibility="collapsed",
         width=200,
     )
 
 
-def choose_book(name: str) -> None:
+def _choose_book(name: str) -> None:
     st.query_params["book"] = name
     progress.save(SECTION, {"book": name})
 

@@ -1,5 +1,6 @@
 """The Practice page: one seeded question at a time. The address bar names it."""
 
+from functools import partial
 from pathlib import Path
 from secrets import randbelow
 from typing import Any
@@ -13,6 +14,7 @@ from visualizer import chrome, progress
 from visualizer.views.lessons import record as lessons
 from visualizer.views.practice import asking, record
 from visualizer.views.practice.worksheet import worksheet_button
+from visualizer.views.widgets import button_menu
 
 
 def show() -> None:
@@ -52,17 +54,11 @@ def _show(bar: DeltaGenerator, exercise: Exercise) -> None:
 
 def _topics(exercise: Exercise) -> None:
     st.caption("Topics, and how many you got right")
-    menu = st.container(key="practice-topics", gap=None)
+    labels = {}
     for name, topic in TOPICS.items():
         right, tried = record.score(name)
-        menu.button(
-            topic.title + f" **{right:,} of {tried:,}**" * bool(tried),
-            key=f"practice-topic-{name}",
-            type="primary" if name == exercise.topic else "tertiary",
-            width="stretch",
-            on_click=asking.move_on,
-            args=(exercise, name),
-        )
+        labels[name] = topic.title + f" **{right:,} of {tried:,}**" * bool(tried)
+    button_menu("topics", labels, exercise.topic, partial(asking.move_on, exercise))
     st.caption("Scores are kept in this browser only.")
     if any(record.score(name).tried for name in TOPICS):
         st.popover("Clear my scores", type="tertiary").button("Clear them", on_click=record.clear)

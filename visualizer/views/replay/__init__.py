@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.errors import JoinlabError
-from visualizer.chrome import show_error, top_bar
+from visualizer.chrome import top_bar
 from visualizer.player.component import MODULE, player
 from visualizer.player.mounting import preload
 from visualizer.runs import cached_run
@@ -11,6 +11,7 @@ from visualizer.views.replay import address
 from visualizer.views.replay.controls import show_controls
 from visualizer.views.replay.differences import differences_button
 from visualizer.views.replay.share import share_button
+from visualizer.views.widgets import show_refusal
 
 
 def show() -> None:
@@ -24,9 +25,8 @@ def show() -> None:
         raise
     with bar:
         show_controls(scenario)
-    if refused := address.refusal():
-        with messages:
-            show_error(refused)
+    with messages:
+        show_refusal()
     run = cached_run(scenario)
     with bar:
         differences_button(run)

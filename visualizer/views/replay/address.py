@@ -7,8 +7,10 @@ import streamlit as st
 from engine.errors import JoinlabError
 from engine.files.links import fits_in_link, from_link, option_parameters, to_link
 from engine.scenario import Scenario
+from visualizer import chrome
 from visualizer.runs import cached_run
 from visualizer.scene.window import Request
+from visualizer.views.widgets import refuse
 
 DEFAULT = Scenario()
 # Marks an address whose tables are too large for it, and lie in the visitor's session instead.
@@ -18,7 +20,7 @@ _TABLES_ELSEWHERE = "uploaded"
 def read() -> tuple[Scenario, int]:
     """The scenario, and the step at which to open it."""
     if not st.query_params:
-        _write(st.session_state.get("replay-scenario", DEFAULT), 0)
+        st.query_params.from_dict(_parameters(last_shown(), 0))
     parameters = st.query_params.to_dict()
     tables = st.session_state.get("replay-tables", {})
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
@@ -36,8 +38,13 @@ def read() -> tuple[Scenario, int]:
 def use(scenario: Scenario, step: int = 0) -> None:
     """Show this scenario from now on. One that cannot run is refused, and nothing changes."""
     cached_run(scenario)
-    _write(scenario, step)
+    st.query_params.from_dict(_parameters(scenario, step))
     st.session_state["replay-starts"] = st.session_state.get("replay-starts", 0) + 1
+
+
+def open_replay(scenario: Scenario, step: int = 0) -> None:
+    """From another page, whose address stays as it is for the browser's Back."""
+    st.switch_page(chrome.page("replay"), query_params=_parameters(scenario, step))
 
 
 def use_brought(scenario: Scenario, step: int) -> None:
@@ -49,10 +56,28 @@ def use_brought(scenario: Scenario, step: int) -> None:
     use(scenario, step)
 
 
+def last_shown() -> Scenario:
+    scenario: Scenario = st.session_state.get("replay-scenario", DEFAULT)
+    return scenario
+
+
 def last_own() -> Scenario | None:
     """The visitor's own tables, as they last had them."""
     scenario: Scenario | None = st.session_state.get("replay-own")
     return scenario
+
+
+def change(scenario: Scenario, **changes: object) -> None:
+    """For a control's callback."""
+    try:
+        use(scenario.changed(**changes))
+    except JoinlabError as error:
+        refuse(error)
+
+
+def identity(scenario: Scenario) -> str:
+    """Differs whenever the player should start again."""
+    return f"{hash(scenario)}:{st.session_state.get('replay-starts', 0)}"
 
 
 def _step(parameters: dict[str, Any]) -> int:
@@ -63,30 +88,11 @@ def _digests(scenario: Scenario) -> str:
     return "".join(table.digest[:8] for table in scenario.inputs)
 
 
-def _write(scenario: Scenario, step: int) -> None:
+def _parameters(scenario: Scenario, step: int) -> dict[str, str]:
     if fits_in_link(scenario):
         parameters = to_link(scenario)
     else:
         digests = _digests(scenario)
         st.session_state["replay-tables"] = {digests: scenario.inputs}
         parameters = {**option_parameters(scenario), _TABLES_ELSEWHERE: digests}
-    st.query_params.from_dict({**parameters, "step": str(step)})
-
-
-def change(scenario: Scenario, **changes: object) -> None:
-    """For a control's callback, which cannot show an error itself."""
-    try:
-        use(scenario.changed(**changes))
-    except JoinlabError as error:
-        st.session_state["replay-refusal"] = error
-
-
-def refusal() -> JoinlabError | None:
-    """Why the last change was not made, if it was not."""
-    error: JoinlabError | None = st.session_state.pop("replay-refusal", None)
-    return error
-
-
-def identity(scenario: Scenario) -> str:
-    """Differs whenever the player should start again."""
-    return f"{hash(scenario)}:{st.session_state.get('replay-starts', 0)}"
+    return {**parameters, "step": str(step)}

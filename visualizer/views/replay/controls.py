@@ -6,10 +6,11 @@ from engine.algorithms import ALGORITHMS
 from engine.operator_examples import ALL_EXAMPLES
 from engine.operators import OPERATORS
 from engine.scenario import Scenario
-from visualizer.own_tables import open_dialog
 from visualizer.views.replay import address
 from visualizer.views.replay.fields import Fields
 from visualizer.views.replay.more import show_more
+from visualizer.views.replay.own_tables import open_dialog
+from visualizer.views.widgets import bound
 
 GENERATED, OWN, BRING = "Generated", "Your tables", "Bring your tables…"
 
@@ -21,8 +22,10 @@ def show_controls(scenario: Scenario) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width=158):
         st.markdown("M =", width="content")
         fields.number("memory", "Memory, in frames", label_visibility="collapsed", width=124)
-    with st.popover("More"):
-        show_more(fields)
+    more = st.popover("More", key="more", on_change="rerun")
+    if more.open:  # its fields would be most of a rerun's work
+        with more:
+            show_more(fields)
     if st.session_state.pop("bring-tables", False):
         open_dialog(scenario, address.use_brought)
 
@@ -31,11 +34,8 @@ def _algorithm_menu(scenario: Scenario) -> None:
     """The basic joins, the advanced ones, and then the operators."""
     known = {**ALGORITHMS, **OPERATORS}
 
-    def chosen() -> None:
-        name, example = (
-            st.session_state["option-algorithm"],
-            ALL_EXAMPLES.get(scenario.example or ""),
-        )
+    def chosen(name: str) -> None:
+        example = ALL_EXAMPLES.get(scenario.example or "")
         # A small example's tables suit either the joins or its own operator.
         if example and example.data and (scenario.operator or name in OPERATORS):
             book = scenario.given().get("book")
@@ -43,21 +43,18 @@ def _algorithm_menu(scenario: Scenario) -> None:
         else:
             address.change(scenario, algorithm=name)
 
-    st.session_state["option-algorithm"] = scenario.algorithm
     st.selectbox(
         "Algorithm",
         sorted(known, key=lambda name: (name in OPERATORS, known[name].advanced)),
         format_func=lambda name: known[name].menu_title,
-        key="option-algorithm",
-        on_change=chosen,
+        **bound("option-algorithm", scenario.algorithm, chosen),
         label_visibility="collapsed",
         width=178,
     )
 
 
 def _data_menu(scenario: Scenario) -> None:
-    def chosen() -> None:
-        choice = st.session_state["data"]
+    def chosen(choice: str) -> None:
         if choice == BRING:
             st.session_state["bring-tables"] = True
         elif choice == GENERATED:
@@ -68,13 +65,12 @@ def _data_menu(scenario: Scenario) -> None:
         else:
             address.change(address.DEFAULT, example=choice, book=scenario.given().get("book"))
 
-    st.session_state["data"] = OWN if scenario.inputs else scenario.example or GENERATED
+    shown = OWN if scenario.inputs else scenario.example or GENERATED
     st.selectbox(
         "Data",
         [*[OWN] * bool(address.last_own()), BRING, GENERATED, *ALL_EXAMPLES],
         format_func=lambda name: ALL_EXAMPLES[name].title if name in ALL_EXAMPLES else name,
-        key="data",
-        on_change=chosen,
+        **bound("data", shown, chosen),
         label_visibility="collapsed",
         width=178,
     )

@@ -1,14 +1,11 @@
 """Why the run cost what it did: from the formula to the measured I/O, a cause at a time."""
 
-import textwrap
-from typing import Any
-
 import streamlit as st
 
 from engine.books import BOOKS
 from engine.run import Run
+from visualizer.charts.waterfall import waterfall
 from visualizer.chrome import PLOT_CONFIG, plain
-from visualizer.scene.labels import COLOURS
 from visualizer.views.replay import address
 
 
@@ -24,7 +21,7 @@ def _dialog(run: Run) -> None:
     st.markdown(f"**{plain(source)}:** " + plain(f"{cost.symbolic} = {cost.formula} = {cost.io:,}"))
     st.caption(plain(f"In the book's own letters: {cost.legend}. {cost.note}"))
     plot, phases = st.columns([3, 2])
-    plot.plotly_chart(waterfall(run), config=PLOT_CONFIG)
+    plot.plotly_chart(waterfall(run), config=PLOT_CONFIG, alt="I/O from formula to measurement")
     table = run.io_by_phase().rename(columns={"io": "I/O"})
     table.loc["Measured"] = table.sum()
     phases.table(table.map("{:,}".format))
@@ -47,24 +44,3 @@ def _dialog(run: Run) -> None:
         if link.button(f"Go to step {difference.step:,}", key=f"cause-{difference.cause}"):
             address.use(run.scenario, difference.step)
             st.rerun()
-
-
-def waterfall(run: Run) -> dict[str, Any]:
-    causes = ["<br>".join(textwrap.wrap(difference.cause, 16)) for difference in run.differences]
-    amounts = [difference.io for difference in run.differences]
-    bars = {
-        "type": "waterfall",
-        "x": ["formula", *causes, "measured"],
-        "y": [run.cost.io, *amounts, run.io],
-        "measure": ["absolute", *["relative"] * len(amounts), "absolute"],
-        "text": [f"{run.cost.io:,}", *(f"{amount:+,}" for amount in amounts), f"{run.io:,}"],
-        "textposition": "outside",
-        "cliponaxis": False,
-        "hovertemplate": "%{x}: %{text} I/Os<extra></extra>",
-        "totals": {"marker": {"color": COLOURS[0]}},
-        "increasing": {"marker": {"color": COLOURS[1]}},
-        "decreasing": {"marker": {"color": COLOURS[2]}},
-    }
-    axes = {"yaxis": {"title": {"text": "I/Os"}}, "xaxis": {"tickangle": 0}}
-    layout = {"height": 300, "margin": {"t": 24, "b": 0}, "font": {"size": 14}, **axes}
-    return {"data": [bars], "layout": layout}

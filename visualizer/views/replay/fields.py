@@ -8,6 +8,7 @@ import streamlit as st
 from engine.options import link_parameters
 from engine.scenario import Scenario
 from visualizer.views.replay import address
+from visualizer.views.widgets import bound
 
 
 class Fields:
@@ -40,11 +41,8 @@ class Fields:
         st.checkbox(label, **self._bound(name))
 
     def _bound(self, name: str, shown: str | None = None) -> dict[str, Any]:
-        key = f"option-{name}"
-        st.session_state[key] = getattr(self.scenario, name) if shown is None else shown
-
-        def changed() -> None:
-            value = st.session_state[key]
+        def changed(value: object) -> None:
             address.change(self.scenario, **{name: None if value == "" else value})
 
-        return {"key": key, "on_change": changed}
+        value = getattr(self.scenario, name) if shown is None else shown
+        return bound(f"option-{name}", value, changed)

@@ -16,12 +16,7 @@ from visualizer.chrome import plain
 from visualizer.runs import cached_run
 from visualizer.views.replay import address
 from visualizer.views.replay.fields import Fields
-
-EXCHANGES = {
-    "repartition": "Repartition both",
-    "broadcast": "Broadcast the build side",
-    "shared": "Share one table",
-}
+from visualizer.views.widgets import EXCHANGES
 
 
 def show_more(fields: Fields) -> None:
@@ -62,9 +57,8 @@ def _in_pairs(*widgets: Callable[[], None]) -> None:
 def _join(fields: Fields) -> None:
     sides = {"smaller": "the smaller input", "left": "R (left)", "right": "S (right)"}
     hashes = "hash" in fields.scenario.definition.options
+    _pages_and_book(fields)
     _in_pairs(
-        partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
-        partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
         partial(fields.choice, "how", "Join type", KEEPS),
         partial(
             fields.choice,
@@ -79,14 +73,18 @@ def _join(fields: Fields) -> None:
 
 
 def _operator(fields: Fields) -> None:
-    _in_pairs(
-        partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
-        partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
-    )
+    _pages_and_book(fields)
     fields.text("on", "Key columns", placeholder="" if fields.scenario.inputs else "k")
     if "aggregate" in fields.scenario.definition.options:
         fields.text("aggregate", "Aggregates, such as count,sum(price),avg(price)")
     _hash(fields)
+
+
+def _pages_and_book(fields: Fields) -> None:
+    _in_pairs(
+        partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
+        partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
+    )
 
 
 def _hash(fields: Fields) -> None:
@@ -127,8 +125,8 @@ def _algorithm(fields: Fields) -> None:
         "r_sorted": partial(fields.switch, label="R is stored sorted"),
         "s_sorted": partial(fields.switch, label="S is stored sorted"),
     }
-    used = fields.scenario.definition.options
-    _in_pairs(*(partial(widget, name) for name, widget in widgets.items() if name in used))
+    used = [name for name in widgets if name in fields.scenario.definition.options]
+    _in_pairs(*(partial(widgets[name], name) for name in used))
     if not used:
         st.caption("This algorithm has no options of its own.")
 

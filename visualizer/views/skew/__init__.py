@@ -2,7 +2,7 @@
 
 from visualizer.views.skew import controls, questions
 from visualizer.views.skew.options import SkewOptions, opening
-from visualizer.views.study import View, show_page
+from visualizer.views.study.page import View, show_page
 
 VIEWS = {
     "partitions": View("Partitions", controls.everything, questions.show_partitions),

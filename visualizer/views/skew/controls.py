@@ -9,7 +9,7 @@ from engine.studies.partitions import SPLITTERS
 from engine.studies.skew import HOT_SHARE, REMEDIES, remedies_in, with_remedies
 from visualizer.charts.hashes import FUNCTIONS
 from visualizer.views.skew.options import MAX_BUCKETS, MAX_KEYS, SkewOptions
-from visualizer.views.study import Study
+from visualizer.views.study.address import Study
 
 Skew = Study[SkewOptions]
 PATTERNS = {
@@ -41,7 +41,7 @@ def for_hashes(study: Skew) -> None:
 
 
 def for_cure(study: Skew) -> None:
-    _hot_key(study, value=study.scenario.hot_share or HOT_SHARE, low=0.05)
+    _hot_key(study, unset=HOT_SHARE, low=0.05)
     study.memory()
     study.sizes()
 

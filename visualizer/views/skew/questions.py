@@ -10,10 +10,10 @@ from engine.studies.partitions import partitions
 from engine.studies.verdict import against_formula
 from visualizer.charts import hashes
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
-from visualizer.charts.showing import draw, sweep
 from visualizer.charts.skew import against_skew, remedies, reused_hash
 from visualizer.views.skew.controls import Skew
-from visualizer.views.study import finding, look_for
+from visualizer.views.study.drawing import draw, sweep
+from visualizer.views.study.page import finding, look_for
 
 
 def show_partitions(study: Skew) -> None:

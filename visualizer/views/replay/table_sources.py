@@ -1,13 +1,11 @@
 """The ways to enter a table. What was entered lives in the visitor's own session, never a cache."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import pandas as pd
 import streamlit as st
 
-from engine import limits
 from engine.errors import JoinlabError
 from engine.files.grid import Loaded, read_grid
 from engine.files.reading import read_bytes, read_keys, read_pasted
@@ -26,27 +24,15 @@ _GRID_COLUMNS = list("ABCD")
 _GRID_ROWS = 5
 
 
-@dataclass
-class Draft:
-    """Streamlit forgets a widget once it is off the screen, so what was entered is kept here."""
-
-    values: dict[str, Any] = field(default_factory=dict)
-    # For each upload: its name, and what reading it gave.
-    uploads: dict[str, tuple[str, Any]] = field(default_factory=dict)
+def remembered(name: str) -> dict[str, Any]:
+    """Keywords for a widget that keeps its value while the dialog is closed."""
+    return {"key": f"own-{name}", "persist_state": "session"}
 
 
-def draft() -> Draft:
-    kept: Draft = st.session_state.setdefault("own-draft", Draft())
+def _kept(name: str) -> dict[str, Any]:
+    """For grids and uploads, which Streamlit cannot remember."""
+    kept: dict[str, Any] = st.session_state.setdefault(f"own-{name}", {})
     return kept
-
-
-def remembered(name: str, default: Any) -> dict[str, Any]:
-    """Keywords for a widget that comes back with the value that it last had."""
-    key, values = f"own-{name}", draft().values
-    if key not in st.session_state:
-        st.session_state[key] = values.get(key, default)
-    values[key] = st.session_state[key]
-    return {"key": key}
 
 
 def from_keys(side: str) -> Loaded | None:
@@ -54,9 +40,9 @@ def from_keys(side: str) -> Loaded | None:
         f"Keys of {side}",
         placeholder=f"For example: {_KEY_EXAMPLES[side]}",
         height=100,
-        **remembered(f"keys-{side}", ""),
+        **remembered(f"keys-{side}"),
     )
-    return read_keys(text, side) if text and text.strip() else None
+    return read_keys(text, side) if text.strip() else None
 
 
 def from_paste(side: str) -> Loaded | None:
@@ -64,13 +50,13 @@ def from_paste(side: str) -> Loaded | None:
         f"Table {side}, column names first",
         placeholder=_PASTE_EXAMPLES[side],
         height=120,
-        **remembered(f"paste-{side}", ""),
+        **remembered(f"paste-{side}"),
     )
-    return read_pasted(text, side) if text and text.strip() else None
+    return read_pasted(text, side) if text.strip() else None
 
 
 def from_grid(side: str) -> Loaded | None:
-    key, values = f"own-grid-{side}", draft().values
+    key, values = f"own-grid-{side}", _kept("grids")
     if key not in st.session_state:  # the editor holds only its changes to this starting point
         rows = [["key", f"{side.lower()}_value", "", ""]] + [[""] * 4] * _GRID_ROWS
         values[f"{key}-start"] = values.get(key, pd.DataFrame(rows, columns=_GRID_COLUMNS))
@@ -102,17 +88,12 @@ def from_scenario_file() -> tuple[Scenario, int] | None:
 
 def _uploaded(label: str, slot: str, read: Callable[[bytes, str], T]) -> T | None:
     """Read a file once. It is kept until it is removed or replaced."""
-    uploads = draft().uploads
+    uploads = _kept("uploads")  # by slot: its name, and what reading it gave
 
     def forget() -> None:
         uploads.pop(slot, None)
 
-    file = st.file_uploader(
-        label,
-        max_upload_size=limits.MAX_FILE_BYTES // 1_000_000,
-        key=f"own-file-{slot}",
-        on_change=forget,
-    )
+    file = st.file_uploader(label, key=f"own-file-{slot}", on_change=forget)
     if file and slot not in uploads:
         try:
             uploads[slot] = (file.name, read(file.getvalue(), file.name))

@@ -13,11 +13,13 @@ from engine.files.links import fits_in_link
 from engine.key_columns import key_text, suggest_key
 from engine.keys import encode_keys
 from engine.near_misses import few_matches_hint
+from engine.operators.definition import Operator
 from engine.scenario import Scenario
 from engine.storage import SIDES
 from engine.table import Table
-from visualizer import own_tables_sources as sources
+from engine.words import counted
 from visualizer.chrome import plain, show_error
+from visualizer.views.replay import table_sources as sources
 
 SOURCES = {
     "Upload files": sources.from_upload,
@@ -42,7 +44,8 @@ def open_dialog(current: Scenario, use: Callable[[Scenario, int], None]) -> None
         [*SOURCES, SCENARIO_FILE],
         required=True,
         label_visibility="collapsed",
-        **sources.remembered("source", next(iter(SOURCES))),
+        default=next(iter(SOURCES)),
+        **sources.remembered("source"),
     )
     # Never disabled: a text box hands over its text only when the click takes the focus from it.
     pressed = top.button("Join", type="primary", width=120, key="own-join")
@@ -94,7 +97,7 @@ def _new_scenario(source: str, current: Scenario) -> tuple[Scenario, int] | None
                     st.caption(plain(" ".join(loaded.notes)))
     if len(tables) < current.input_count:
         return None
-    on = _operator_key(current, tables) if current.operator else _join_key(*tables)
+    on = _operator_key(current.operator, tables) if current.operator else _join_key(*tables)
     if not on:
         return None
     options: dict[str, Any] = {name: getattr(current, name) for name in _CARRIED_OVER}
@@ -109,23 +112,38 @@ def _new_scenario(source: str, current: Scenario) -> tuple[Scenario, int] | None
 
 
 def _join_key(left: Table, right: Table) -> list[str]:
-    pairs = _choose_key(left, right)
+    if len(left.columns) == len(right.columns) == 1:
+        pairs = [(left.columns[0], right.columns[0])]
+    else:
+        suggested = [[name] for name in suggest_key(left, right) or ()]
+        pairs = [(r, s) for r, s in _choose_key([left, right], suggested or [[], []])]
     if pairs:
         _describe_key(left, right, pairs)
     return [key_text([pair]) for pair in pairs]
 
 
-def _operator_key(current: Scenario, tables: list[Table]) -> list[str]:
-    whole_rows, chosen = current.operator and current.operator.whole_rows, []
-    for side, table, column in zip(SIDES, tables, st.columns(len(tables)), strict=False):
-        default = table.columns if whole_rows else table.columns[:1]
-        kept = sources.remembered(f"{current.algorithm}-{side}-{table.columns}", default)
-        chosen.append(column.multiselect(f"Key of {side}", table.columns, **kept))
-    return ["=".join(names) for names in _paired(chosen)]
+def _operator_key(operator: Operator, tables: list[Table]) -> list[str]:
+    usual = [table.columns if operator.whole_rows else table.columns[:1] for table in tables]
+    return ["=".join(names) for names in _choose_key(tables, usual, operator.name)]
 
 
-def _paired(chosen: list[list[str]]) -> list[tuple[str, ...]]:
+def _choose_key(
+    tables: list[Table], usual: list[list[str]], purpose: str = "join"
+) -> list[tuple[str, ...]]:
     """Nothing until the key is complete. One that is still being chosen is no mistake."""
+    shape = [table.columns for table in tables]  # other columns start from the usual key again
+    chosen = [
+        column.multiselect(
+            f"Key of {side}",
+            names,
+            default,
+            placeholder="Choose one column or several",
+            **sources.remembered(f"{purpose}-{side}-{shape}"),
+        )
+        for side, names, default, column in zip(
+            SIDES, shape, usual, st.columns(len(tables)), strict=False
+        )
+    ]
     if not all(chosen):
         st.text("Now choose each table's key: the column whose values are compared.")
     elif len(set(map(len, chosen))) > 1:
@@ -145,26 +163,7 @@ def _preview(table: Table) -> None:
         row_height=28,
         placeholder="NULL",
     )
-    st.caption(plain(f"{table.name}: {len(table):,} row{'s' * (len(table) != 1)}"))
-
-
-def _choose_key(left: Table, right: Table) -> list[tuple[str, str]]:
-    if len(left.columns) == len(right.columns) == 1:
-        return [(left.columns[0], right.columns[0])]
-    suggested = suggest_key(left, right)
-    shape = repr((left.columns, right.columns))  # other columns start from a new suggestion
-    chosen = []
-    for at, (table, column) in enumerate(zip((left, right), st.columns(2), strict=True)):
-        default = [suggested[at]] if suggested else []
-        chosen.append(
-            column.multiselect(
-                f"Key of {'RS'[at]}",
-                table.columns,
-                placeholder="Choose one column or several",
-                **sources.remembered(f"on-{at}-{shape}", default),
-            )
-        )
-    return [(of_r, of_s) for of_r, of_s in _paired(chosen)]
+    st.caption(plain(f"{table.name}: {counted(len(table), 'row')}"))
 
 
 def _describe_key(left: Table, right: Table, pairs: list[tuple[str, str]]) -> None:

@@ -11,16 +11,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.errors import JoinlabError
-from engine.files.links import to_link
 from engine.scenario import Scenario
 from engine.studies.points import Changes, Missing, Outcome, Point, attempt, measured
 from visualizer import chrome
 from visualizer.charts.chart import Chart, Target
+from visualizer.views.replay.address import open_replay
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-FIRST_DRAWING, NEXT_DRAWING, NEXT_PROGRESS = 0.25, 0.8, 0.1  # seconds
+# Seconds. A few jobs are given the time to finish, since a partial drawing delays the whole one.
+FEW_JOBS, FIRST_OF_FEW, FIRST_OF_MANY = 30, 0.25, 0.06
+NEXT_DRAWING, NEXT_PROGRESS = 0.8, 0.1
 CONFIG = {**chrome.PLOT_CONFIG, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
 _CLICKED = "clicked-run"
 
@@ -28,14 +30,11 @@ _CLICKED = "clicked-run"
 def open_clicked_run() -> None:
     """Call before drawing anything."""
     if target := st.session_state.pop(_CLICKED, None):
-        link = to_link(target.scenario.changed(**target.changes or {}))
-        step = {} if target.step is None else {"step": str(target.step)}
-        st.switch_page(chrome.page("replay"), query_params=link | step)
+        open_replay(target.scenario.changed(**target.changes or {}), target.step)
 
 
 def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) -> None:
     key = f"chart-{version}"
-    chart.layout["dragmode"] = "pan"
     (place or st).plotly_chart(
         chart.figure(),
         key=key,
@@ -61,7 +60,7 @@ def gradually(
     holder, progress = st.container(), st.empty()
     place = None  # taken late, as taking it clears the chart that is still on screen
     results: list[Result] = []
-    draw_at = report_at = monotonic() + FIRST_DRAWING
+    draw_at = report_at = monotonic() + (FIRST_OF_FEW if len(jobs) <= FEW_JOBS else FIRST_OF_MANY)
     for done, job in enumerate(jobs, 1):
         results.append(work(job))
         if (done == len(jobs) or monotonic() > draw_at) and (so_far := chart(results)):
