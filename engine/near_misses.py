@@ -19,7 +19,7 @@ _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d %b %Y", "%d-%b-%Y", "%b %
 
 
 def few_matches_hint(
-    left: Table, right: Table, columns: Sequence[tuple[str, str]], keys: Keys | None = None
+    left: Table, right: Table, columns: Sequence[tuple[str, str]], keys: Keys
 ) -> str | None:
     """Names the cause with an example, or None if none is visible. `keys` saves encoding again."""
     known = keys if len(columns) == 1 else None

@@ -14,7 +14,9 @@ from engine import limits
 from engine.cells import TEXT, as_arrow, as_text, joined_bytes
 from engine.errors import JoinlabError
 
-_STRING_VIEW = pd.ArrowDtype(pa.string_view())
+_HEADER_ROWS = 3  # under a title or a row of groups, the real column names may be this far down
+# Arrow cannot take rows from a view.
+_VIEWS = {pd.ArrowDtype(pa.string_view()): TEXT, pd.ArrowDtype(pa.binary_view()): pa.large_binary()}
 
 
 class Table:
@@ -31,10 +33,11 @@ class Table:
         self.frame = frame.reset_index(drop=True)  # pandas copies the data only on a write
         self.frame.columns = pd.Index(self.columns)
         for column, dtype in zip(self.columns, frame.dtypes, strict=True):
-            if isinstance(dtype, pd.SparseDtype):  # pandas cannot pad these
+            if isinstance(dtype, pd.SparseDtype):  # which an outer join could not pad
                 self.frame[column] = self.frame[column].to_numpy()
-            elif dtype == _STRING_VIEW:  # nor take rows from these
-                self.frame[column] = pa.array(self.frame[column]).cast(TEXT).to_pandas()
+            elif isinstance(dtype, pd.ArrowDtype) and dtype in _VIEWS:
+                plain = pa.array(self.frame[column]).cast(_VIEWS[dtype])
+                self.frame[column] = pd.arrays.ArrowExtensionArray(plain)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -69,19 +72,23 @@ class Table:
         found = self.columns_named(name)
         if len(found) == 1:
             return found[0]
-        if not found and name in self._index_names:
-            raise JoinlabError(
-                f"{name[:60]!r} is in the index of {self.name}, and only columns are joined. "
-                "Make it a column with reset_index()."
-            )
         problem = "several columns like" if found else "no column"
         choices = listed_columns(found or self.columns)
-        raise JoinlabError(f"{self.name} has {problem} {name[:60]!r}. Choose from: {choices}.")
+        why = "" if found else self._misplaced(name)
+        raise JoinlabError(f"{self.name} has {problem} {name[:60]!r}. Choose from: {choices}.{why}")
 
     def columns_named(self, name: str) -> list[str]:
         if name in self.columns:
             return [name]
         return [column for column in self.columns if folded(column) == folded(name)]
+
+    def _misplaced(self, name: str) -> str:
+        if name in self._index_names:
+            return " That name is in the index: make it a column with reset_index()."
+        top = self.frame.head(_HEADER_ROWS).to_numpy(object).flat
+        if folded(name) in (folded(cell) for cell in top if isinstance(cell, str)):
+            return " A cell has that text: if its row names the columns, remove the rows above it."
+        return ""
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

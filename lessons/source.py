@@ -1,5 +1,6 @@
 """Pieces of a lesson file that remember their line, so that any mistake can be pointed at."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Self, TypeVar
@@ -11,6 +12,8 @@ from engine.words import unknown
 
 T = TypeVar("T")
 _DEEPEST = 6
+# Where YAML needs a plain space, and text copied from a web page may have a no-break one.
+_LAYOUT = re.compile(r"(?m)^[ \xa0-]*(?:\w[\w-]*:[ \xa0]+)?")
 _YAML_HELP = "Text that starts with a sign or contains ': ' goes on indented lines after `>`."
 
 
@@ -89,6 +92,7 @@ def expect(value: Value, kind: type[T]) -> T:
 
 def read_fields(source: str, line: int) -> Fields:
     """Parse YAML that starts on this line. Tags are ignored, so nothing but text is ever made."""
+    source = _LAYOUT.sub(lambda found: found[0].replace("\xa0", " "), source)
     try:
         depth = 0
         for event in yaml.parse(source, yaml.BaseLoader):

@@ -22,6 +22,7 @@ COLUMNS = {
     "categories": pd.Series(["007", "NA", "7"], dtype="category"),
     "intervals": pd.cut(pd.Series([1, 5, 9]), [0, 3, 6, 10]),
     "string views": pd.Series(["007", "NA", "7"], dtype=pd.ArrowDtype(pa.string_view())),
+    "byte views": pd.Series([b"a", b"\xff", b""], dtype=pd.ArrowDtype(pa.binary_view())),
     "dates": pd.Series([date(2024, 1, day) for day in (1, 2, 3)], dtype="date32[pyarrow]"),
     "local times": pd.Series(MOMENTS.tz_convert("Europe/Berlin")),
     "periods": pd.Series(pd.period_range("2024-01", periods=3, freq="M")),
@@ -57,7 +58,7 @@ def test_any_name_of_a_column_becomes_text():
 
 def test_a_key_in_the_index_is_pointed_out():
     frame = pd.DataFrame({"id": [1], "v": [2]})
-    with pytest.raises(engine.JoinlabError, match=r"'id' is in the index of S.*reset_index"):
+    with pytest.raises(engine.JoinlabError, match=r"S has no column 'id'.*index.*reset_index"):
         engine.join(frame, frame.set_index("id"), on="id")
 
 

@@ -148,7 +148,7 @@ def test_keys_of_several_columns_order_as_tuples_do(rows):
     ],
 )
 def test_the_cause_of_few_matches(left, right, cause):
-    hint = few_matches_hint(table(k=left), table(k=right), ON)
+    hint = few_matches_hint(table(k=left), table(k=right), ON, encode(left, right))
     assert cause in hint if cause else hint is None
 
 

@@ -55,6 +55,11 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing(write):
     assert write("\ufeff" + SAMPLE.replace("\n", "\r\n")).tasks == TASKS
 
 
+def test_settings_copied_from_a_web_page_may_have_no_break_spaces(write):
+    [shown] = prepare(write(HEAD.replace(" ", "\xa0") + "{{ g.example }}"), "cmu")
+    assert "first-spill" in shown.html
+
+
 def test_own_tables_are_joined_and_shown_as_text(write):
     tables = (
         "r-table: |\n      id,name\n      1,<b>Ann\n      ,Bo\n    s-keys: 1, 1\n    on: id=key"

@@ -11,7 +11,7 @@ from engine.words import clipped, counted
 _COLUMNS, _CELL_WIDTH = 12, 24
 
 
-def print_report(report: str, notes: Iterable[str] = ()) -> None:
+def print_report(report: str, notes: Iterable[str]) -> None:
     print(report, flush=True)
     for note in notes:
         print(f"Note: {_printable(note)}", file=sys.stderr)

@@ -149,6 +149,12 @@ def test_a_doubtful_row_is_pointed_out(text, doubt):
     assert doubt in note
 
 
+def test_a_header_of_two_rows_is_pointed_out():
+    table = read_bytes(b"Who,,Where,\nid,name,Dept,city\n1,a,2,b\n", "a.csv").table
+    with pytest.raises(JoinlabError, match=r"no column 'dept'.*remove the rows above it"):
+        table.column("dept")
+
+
 BAD = {
     "is empty": b" \n,,\n",
     "is empty. It needs": b"",
