@@ -17,10 +17,11 @@ PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")
 
 # Plotly's cloud button would send the chart's data to another host.
 PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+_LEFT_FOR = "left-for-address"
 
 
 def page(name: str) -> st.Page:
-    """A page, for `st.page_link` and `st.switch_page`."""
+    """A page, for `st.page_link`."""
     return st.Page(
         partial(_show, name), title=name.title(), url_path=name, default=name == PAGES[0]
     )
@@ -52,9 +53,15 @@ def resuming_top_bar(name: str) -> None:
     key = f"{name}-address"
     if top_bar().button("Start again", type="tertiary", icon=":material/restart_alt:"):
         st.query_params.clear()
-    elif not st.query_params and st.session_state.get(key):
-        st.query_params.from_dict(st.session_state[key])
+    elif st.query_params.to_dict() in ({}, st.session_state.get(_LEFT_FOR)):
+        st.query_params.from_dict(st.session_state.get(key, {}))
     st.session_state[key] = st.query_params.to_dict()
+
+
+def switch_page(name: str, parameters: dict[str, str]) -> None:
+    # Streamlit gives these to the page that it leaves too, so the browser's Back finds them there.
+    st.session_state[_LEFT_FOR] = parameters
+    st.switch_page(page(name), query_params=parameters)
 
 
 def plain(text: str) -> str:

@@ -18,10 +18,12 @@ from engine.studies.points import attempt, measure, measured
 from engine.studies.progress import results_over_time
 from engine.studies.size import Map, size_sweep
 from visualizer.charts import advanced, algorithms, colours, hashes
+from visualizer.charts.chart import literal
 from visualizer.charts.memory import against_memory
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
 from visualizer.charts.size import against_size, cheapest_map
 from visualizer.charts.skew import against_skew, remedies, reused_hash
+from visualizer.player.folders import plotly_folder
 
 DATA = Scenario(r_pages=40, s_pages=30, rows_per_page=4, memory=8, skew=1, role_reversal=False)
 LINES = ("hybrid", "sort-merge", "block-nested-loop")
@@ -154,3 +156,30 @@ def test_a_bar_keeps_its_total_and_its_formula_wherever_that_lies(formula):
     assert point.formula_io in ticks["x"] or f"formula {point.formula_io:,}" in totals["text"][0]
     assert max(totals["x"] + ticks["x"]) <= chart.layout["xaxis"]["range"][1]
     assert totals["x"][0] < chart.layout["xaxis"]["range"][1] or "left" in totals["textposition"][0]
+
+
+def test_every_mark_has_its_own_line_in_the_keyboard_s_menu():
+    assert len(set(chart("hashes").target_texts)) == len(chart("hashes").targets)
+
+
+@pytest.fixture(scope="module")
+def plotly(browser):
+    """A blank page with plotly.js."""
+    with browser.new_page() as page:
+        page.add_script_tag(path=plotly_folder() / "plotly.min.js")
+        yield page
+
+
+def test_users_text_is_drawn_as_it_was_typed(plotly):
+    typed = """<a href="x">it's</a> &amp; 5" <br>"""
+    draw = "(text) => Plotly.newPlot(document.body, [], { title: { text } }).then(() => {})"
+    plotly.evaluate(draw, literal(typed))
+    assert plotly.locator(".gtitle").text_content() == typed
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_plotly_js_knows_every_attribute_and_value(plotly, name):
+    figure = [chart(name).traces, chart(name).layout]
+    faults = plotly.evaluate("(figure) => Plotly.validate(...figure) ?? []", figure)
+    # A setting may go unused, such as the font of tick labels that are hidden.
+    assert [fault["msg"] for fault in faults if fault["code"] != "unused"] == []

@@ -10,9 +10,9 @@ from engine.files.links import from_link, to_link
 from engine.scenario import Scenario
 from engine.table import Table
 from visualizer.views import compare, skew
+from visualizer.views.compare.advanced import QUESTIONS
 
 SMALL = "r-pages=60&s-pages=40&memory=12"
-COMPARE = {name: compare.VIEWS[name] for name in ("all", "memory", "size", "map", "race")}
 
 
 def settled(page):
@@ -45,22 +45,46 @@ def enter(page, label, text):
     page.keyboard.press("Enter")
 
 
-@pytest.mark.parametrize(("path", "views"), [(f"compare?{SMALL}", COMPARE), ("skew", skew.VIEWS)])
+@pytest.mark.parametrize(
+    ("path", "views"), [(f"compare?{SMALL}", compare.VIEWS), ("skew", skew.VIEWS)]
+)
 def test_every_view_draws_on_one_screen_from_this_host_alone(app, page, path, views):
     hosts = set()
     page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
     page.goto(f"{app}/{path}")
     settled(page)
     for name, view in list(views.items())[1:]:
-        before = page.locator(".finding").text_content()
+        before = page.locator(".look-for").text_content()
         page.get_by_role("radio", name=view.title).click()
         expect(page).to_have_url(re.compile(f"view={name}"))
-        expect(page.locator(".finding", has_text=before)).to_have_count(0)
+        expect(page.locator(".look-for", has_text=before)).to_have_count(0)
         if name != "race":
             settled(page)
         box = page.locator(".race" if name == "race" else ".finding").bounding_box()
         assert box["y"] + box["height"] <= 768
     assert hosts - {None} == {"127.0.0.1"}
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_every_question_about_the_advanced_joins_draws_on_one_screen(app, page, question):
+    page.goto(f"{app}/compare?view=advanced&question={question}")
+    settled(page)
+    box = page.locator(".finding").bounding_box()
+    assert box["y"] + box["height"] <= 768
+
+
+def test_back_from_a_chain_s_replay_returns_to_the_chain(app, page):
+    page.goto(f"{app}/compare?view=chain")
+    settled(page)
+    page.get_by_role("button", name="Replay").first.click()
+    expect(page.get_by_role("slider", name="Step")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".finding")).to_contain_text("Each order gives")
+
+
+def test_an_operator_is_refused_as_a_rival(app, page):
+    page.goto(f"{app}/compare?view=race&versus-algorithm=union")
+    expect(page.get_by_role("alert")).to_contain_text("one of these algorithms")
 
 
 def test_a_control_changes_the_verdict_and_survives_a_reload(app, page):
@@ -86,6 +110,8 @@ def test_a_clicked_fallback_opens_at_its_decision(app, page):
     settled(page)
     click_mark(page, page.locator(".barlayer .point", has_text="fallback"))
     expect(page.locator(".narration")).to_contain_text("no hash can split equal keys")
+    page.go_back()
+    expect(page.locator(".gtitle")).to_contain_text("The splits of")
 
 
 def test_a_long_sweep_draws_as_it_goes_and_yields_to_a_control(app, page):

@@ -1,5 +1,7 @@
 """One's own tables in a real browser, from the dialog to the replay and on into a link."""
 
+import tomllib
+from importlib.resources import files
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import pandas as pd
@@ -8,6 +10,7 @@ import pytest
 import engine
 from engine.files.links import from_link, to_link
 from engine.files.scenario_file import save_scenario
+from engine.limits import MAX_FILE_BYTES
 from engine.table import Table
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -156,3 +159,8 @@ def test_a_key_that_is_not_chosen_yet_is_no_error(dialog):
     upload(dialog, "S", "s.csv", b"c,d\nx,y\n")
     expect(dialog).to_contain_text("Now choose each table's key")
     expect(dialog.get_by_role("alert")).to_have_count(0)
+
+
+def test_the_server_takes_the_largest_file_that_the_engine_does():
+    config = tomllib.loads((files("visualizer") / ".streamlit/config.toml").read_text("utf-8"))
+    assert config["server"]["maxUploadSize"] * 1_000_000 == MAX_FILE_BYTES

@@ -53,7 +53,6 @@ class Chart:
             "dragmode": "pan",
             "hovermode": "closest",
             "hoverlabel": {"font": {"size": 14}, "align": "left"},
-            "barmode": "stack",
             "annotations": [],
             "shapes": [],
             **layout,
@@ -90,6 +89,8 @@ class Chart:
         trace["xaxis"], trace["yaxis"] = _axes(panel)
         trace.setdefault("showlegend", "name" in trace)
         trace["hoverinfo"] = "text" if "hovertext" in trace else "skip"
+        if kind == "bar":
+            self.layout.setdefault("barmode", "stack")
         if opens is not None:
             first = len(self.targets)
             trace["customdata"] = [[first + nth] for nth in range(len(opens))]

@@ -52,9 +52,8 @@ def preload(module: str) -> None:
 def _with_imports(module: str) -> tuple[str, ...]:
     """A browser would find a module's imports only once it has the module, a level at a time."""
     imports = re.findall(r'from "\./(.+?)"', (ASSETS / module).read_text(encoding="utf-8"))
-    return tuple(
-        dict.fromkeys([module, *(each for name in imports for each in _with_imports(name))])
-    )
+    deeper = (each for name in imports for each in _with_imports(name))
+    return tuple(dict.fromkeys([module, *deeper]))
 
 
 @cache

@@ -43,8 +43,8 @@ def use(scenario: Scenario, step: int = 0) -> None:
 
 
 def open_replay(scenario: Scenario, step: int = 0) -> None:
-    """From another page, whose address stays as it is for the browser's Back."""
-    st.switch_page(chrome.page("replay"), query_params=_parameters(scenario, step))
+    """From another page."""
+    chrome.switch_page("replay", _parameters(scenario, step))
 
 
 def use_brought(scenario: Scenario, step: int) -> None:

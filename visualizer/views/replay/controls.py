@@ -26,8 +26,6 @@ def show_controls(scenario: Scenario) -> None:
     if more.open:  # its fields would be most of a rerun's work
         with more:
             show_more(fields)
-    if st.session_state.pop("bring-tables", False):
-        open_dialog(scenario, address.use_brought)
 
 
 def _algorithm_menu(scenario: Scenario) -> None:
@@ -56,7 +54,7 @@ def _algorithm_menu(scenario: Scenario) -> None:
 def _data_menu(scenario: Scenario) -> None:
     def chosen(choice: str) -> None:
         if choice == BRING:
-            st.session_state["bring-tables"] = True
+            open_dialog(scenario)
         elif choice == GENERATED:
             kept = {name: getattr(scenario, name) for name in ("algorithm", "book")}
             address.change(address.DEFAULT, example=None, r_pages=60, s_pages=40, **kept)

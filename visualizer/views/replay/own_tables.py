@@ -1,6 +1,5 @@
 """The dialog in which a visitor brings their own tables."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +18,7 @@ from engine.storage import SIDES
 from engine.table import Table
 from engine.words import counted
 from visualizer.chrome import plain, show_error
+from visualizer.views.replay import address
 from visualizer.views.replay import table_sources as sources
 
 SOURCES = {
@@ -36,8 +36,7 @@ _HASHED_BY_HAND_ROWS = 40
 
 
 @st.dialog("Your tables", width="large")
-def open_dialog(current: Scenario, use: Callable[[Scenario, int], None]) -> None:
-    """On "Join", calls `use(scenario, step)` and reruns the app."""
+def open_dialog(current: Scenario) -> None:
     top = st.container(horizontal=True, horizontal_alignment="distribute")
     source = top.segmented_control(
         "Source",
@@ -60,7 +59,7 @@ def open_dialog(current: Scenario, use: Callable[[Scenario, int], None]) -> None
         st.caption("Nothing to join yet: complete or correct what is above.")
         return
     try:
-        use(*chosen)
+        address.use_brought(*chosen)
     except JoinlabError as error:
         show_error(error)
     else:
