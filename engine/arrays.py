@@ -77,3 +77,10 @@ def places_in_parts(part: Ints, parts: int) -> Ints:
 def deal(values: Ints, part: Ints, parts: int) -> list[Ints]:
     """The values of each part, in their own order."""
     return cut(values.take(stable_order(part, parts)), np.bincount(part, minlength=parts))
+
+
+def group_bounds(places: Ints, others: Ints) -> tuple[Ints, Ints]:
+    """Where each place's equals start and end among the sorted others."""
+    bound = max(int(places.max(initial=0)), int(others.max(initial=0))) + 1
+    starts = np.append(0, np.bincount(others, minlength=bound).cumsum())
+    return starts[:-1].take(places), starts[1:].take(places)

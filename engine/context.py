@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints
+from engine.arrays import Ints
 from engine.books import BOOKS
 from engine.budget import Budget
 from engine.costs import Plan
@@ -20,6 +20,7 @@ from engine.trace.recording import Deferred, Entry, PageRuns, Phase
 from engine.trace.segment import Segment
 from engine.trace.series import Part
 from engine.trace.slots import Slot, once
+from engine.trace.trace import Trace
 
 if TYPE_CHECKING:
     from engine.primitives.bit_filter import BitFilter
@@ -104,9 +105,11 @@ class Context:
         if len(rows):
             self.results.append(lambda: _in_order(side, rows, np.full(len(rows), -1)))
 
-    def result_pairs(self) -> RowPairs:
-        parts = [(NOTHING,) * max(len(self.inputs.files), 2), *(part() for part in self.results)]
-        return tuple(np.concatenate(rows) for rows in zip(*parts, strict=True))
+    def finish(self) -> tuple[Trace, list[Callable[[], RowPairs]]]:
+        """Hand over the trace and the result's parts. They refer to this, so it lets go of them."""
+        record = Trace(self.entries, self.disk), self.results
+        del self.entries, self.results
+        return record
 
 
 def decision(item: int, about: File | None) -> Slot:

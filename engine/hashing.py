@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -131,14 +132,22 @@ class Hashes:
         if level < len(self._expressions):
             return self._typed(self._expressions[level], level, modulus, at_most, ends)
         if self._choice == "mod":
-            return Hash(name, modulus, self._keys.numbers.take, self._number, level, divisor, ends)
+            return Hash(
+                name,
+                modulus,
+                self._keys.numbers.take,
+                partial(_number, self._keys),
+                level,
+                divisor,
+                ends,
+            )
         function = self._choice if self._choice in FUNCTIONS else "mixed"
         values, show = self._named(function, level)
         return Hash(name, modulus, values, show, level, ends=ends)
 
     def for_filter(self, bits: int) -> Hash:
         if self._choice == "mod":
-            return Hash("f", bits, self._keys.numbers.take, self._number)
+            return Hash("f", bits, self._keys.numbers.take, partial(_number, self._keys))
         return Hash("f", bits, *self._named("mixed", FILTER_SALT))
 
     def can_separate(self, earlier: Hash, codes: Ints) -> bool:
@@ -155,18 +164,18 @@ class Hashes:
         if (function, level) not in self._values:
             words = compute(self._keys.fingerprints, self._seed * 1000 + level)
             self._values[function, level] = words.astype(np.uint32)
-        values = self._values[function, level]
-        return values.take, lambda code: f"{short}({self._keys.label(code)}) = {values[code]}; that"
+        values, keys = self._values[function, level], self._keys
+        return values.take, lambda code: f"{short}({keys.label(code)}) = {values[code]}; that"
 
     def _typed(
         self, typed: Expression, level: int, buckets: int, at_most: int | None, ends: Ints | None
     ) -> Hash:
-        own = typed.modulus
+        own, keys = typed.modulus, self._keys
         exact = own is not None and ends is None and (at_most is None or own <= at_most)
         modulus = own if own and exact else buckets
 
         def evaluate(codes: Ints) -> NDArray[Any]:
-            numbers = self._keys.numbers.take(codes).astype(object)  # these never overflow
+            numbers = keys.numbers.take(codes).astype(object)  # these never overflow
             return narrowed(typed.evaluate(numbers, modulus) + numbers * 0)
 
         values: Values = evaluate
@@ -176,18 +185,20 @@ class Hashes:
             values = self._values[level].take
 
         def show(code: int) -> str:
-            text = typed.filled_in(self._digits(code), modulus)
-            return self._source(code) + (text if exact else f"({text})")
+            text = typed.filled_in(_digits(keys, code), modulus)
+            return _source(keys, code) + (text if exact else f"({text})")
 
         return Hash(f"h{level + 1}", modulus, values, show, level, ends=ends, exact=exact)
 
-    def _number(self, code: int) -> str:
-        return self._source(code) + self._digits(code)
 
-    def _digits(self, code: int) -> str:
-        return self._keys.label(code) if self._keys.whole else str(self._keys.numbers[code])
+def _number(keys: Keys, code: int) -> str:
+    return _source(keys, code) + _digits(keys, code)
 
-    def _source(self, code: int) -> str:
-        """Where k comes from, when the key is not a whole number."""
-        keys = self._keys
-        return "" if keys.whole else f"{keys.label(code)} adds up to {self._digits(code)}; "
+
+def _digits(keys: Keys, code: int) -> str:
+    return keys.label(code) if keys.whole else str(keys.numbers[code])
+
+
+def _source(keys: Keys, code: int) -> str:
+    """Where k comes from, when the key is not a whole number."""
+    return "" if keys.whole else f"{keys.label(code)} adds up to {_digits(keys, code)}; "

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Ints
-from engine.context import Context
+from engine.arrays import NOTHING, Ints
+from engine.context import Context, RowPairs
 from engine.costs import Cost, cost
 from engine.errors import JoinlabError
 from engine.inputs import lay_out
@@ -21,7 +21,6 @@ from engine.scenario import Scenario
 from engine.storage import SIDES
 from engine.table import Table
 from engine.trace.events import EMITS, READS, WRITES, Action, listed
-from engine.trace.trace import Trace
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Run:
         )
         self.context = context = Context(scenario, inputs, scenario.frames(), self.cost.plan)
         self.algorithm.run(context, *inputs.build_first)
-        self.trace = Trace(context.entries, context.disk.files)
+        self.trace, self._result_parts = context.finish()
         self.counts = self.trace.counts
         self.io = self.counts["read"] + self.counts["spill"] + self.counts["write"]
         self.result_rows = self.counts["emit"]
@@ -77,7 +76,13 @@ class Run:
                 f"The result has {self.result_rows:,} rows, and at most {MAX_RESULT_ROWS:,} are "
                 "built. Its size, I/O and replay are still available."
             )
-        return self.rows(self.context.result_pairs())
+        return self.rows(self.result_pairs())
+
+    def result_pairs(self) -> RowPairs:
+        """The number of each input's row in each row of the result."""
+        none = (NOTHING,) * max(len(self.inputs.files), 2)
+        parts = [none, *(part() for part in self._result_parts)]
+        return tuple(np.concatenate(rows) for rows in zip(*parts, strict=True))
 
     def head(self, count: int = 10) -> pd.DataFrame:
         """The first rows that the run emitted, however large the whole result is."""

@@ -1,11 +1,13 @@
 """The simulated disk, with its files of pages, and the buffer pool of M frames."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
+from weakref import ref
 
 from engine.arrays import NOTHING, Ints
+from engine.rounding import ceil_div
 
 if TYPE_CHECKING:
     from engine.hashing import Hash
@@ -24,7 +26,8 @@ class File:
     rows: Ints  # positions in the input's table
     rows_per_page: int
     level: int = 0  # how often its rows have been written
-    batch: "Batch | None" = None
+    # Weak, as a cycle would keep a finished run's rows until Python next looks for cycles.
+    _batch: "Callable[[], Batch | None]" = lambda: None
     part: int = -1  # its place in the batch
     sealed: int = 0  # the tick by which all of it is on disk
     retired: int = NEVER  # the tick from which nothing needs it
@@ -37,12 +40,16 @@ class File:
     def pages(self) -> int:
         if self.captions is not None:
             return len(self.captions)
-        return -(-len(self.rows) // self.rows_per_page)
+        return ceil_div(len(self.rows), self.rows_per_page)
+
+    @property
+    def batch(self) -> "Batch | None":
+        return self._batch()
 
     @property
     def hash(self) -> "Hash | None":
         """The function that put its rows together, if it is a partition."""
-        return self.batch.hash if self.batch else None
+        return batch.hash if (batch := self._batch()) else None
 
     def page(self, number: int, count: int = 1) -> Ints:
         return self.rows[number * self.rows_per_page : (number + count) * self.rows_per_page]
@@ -134,7 +141,7 @@ class Disk:
             self.batches.append(batch)
         side, level, first = source.input, source.level + 1, len(self.files)
         files = batch.files[side] = [
-            File(first + part, name, side, rows, source.rows_per_page, level, batch, part)
+            File(first + part, name, side, rows, source.rows_per_page, level, ref(batch), part)
             for part, (name, rows) in enumerate(zip(names, parts, strict=True))
         ]
         self.files += files

@@ -1,6 +1,6 @@
 """When the server collects garbage.
 
-A finished run's arrays lie in reference cycles, and are too few for Python to collect by itself.
+A scene's parts refer to each other and to their run, so only a collection frees its arrays.
 Streamlit would collect after every request, which takes a quarter of a busy server's time, so
 config.toml switches that off.
 """

@@ -15,7 +15,7 @@ _WINDOW_EVENTS = 250_000
 def result_frames(run: Run) -> Iterator[pd.DataFrame]:
     """Refuses at the call, before anything is built, if the result is past the limit."""
     _check("result rows", run.result_rows, limits.MAX_RESULT_ROWS)
-    emitted = run.context.result_pairs()
+    emitted = run.result_pairs()
     size = _WINDOW_CELLS // sum(len(table.columns) for table in run.inputs.tables)
     return (
         run.rows([rows[at : at + size] for rows in emitted])

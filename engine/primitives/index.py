@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, spread, stable_order, starts_of
+from engine.arrays import Ints, group_bounds, spread, stable_order, starts_of
 from engine.context import Context
 from engine.inputs import Inputs
 from engine.keys import Keys
@@ -110,7 +110,7 @@ def _lookups(
 ) -> list[Slot]:
     side, inner, rows = scan.file.input, index.file, scan.rows[live]
     places = run.inputs.key_order[side].take(rows)
-    low, high = index.places.searchsorted(places), index.places.searchsorted(places, "right")
+    low, high = group_bounds(places, index.places)
 
     def node(page: Ints) -> dict[str, Any]:
         return {"input": inner.input, "file": stored.number, "page": page, "frame": nodes.frames[0]}

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints, Mask, spread
+from engine.arrays import NOTHING, Ints, Mask, group_bounds, spread
 from engine.context import Context
 from engine.ledger import Cause
 from engine.primitives.runs import RunReader
@@ -77,16 +77,14 @@ class _Merge:
             self.matcher.alone(inner.side, inner.rows, outer.rows),
         )
         # For each row, where its key's group starts and ends in the other input.
-        self.low, self.high = _group_bounds(outer.places, inner.places)
-        self.first_outer, self.outer_end = _group_bounds(inner.places, outer.places)
+        self.low, self.high = group_bounds(outer.places, inner.places)
+        self.first_outer, self.outer_end = group_bounds(inner.places, outer.places)
         lone = self.first_outer == self.outer_end
         lone_before = np.append(0, lone.cumsum())
         outer_item = 1 + np.arange(len(outer)) + lone_before[self.low]
         inner_item = 1 + self.first_outer + lone_before[:-1]
-        self.lone, self.nth = (
-            lone,
-            np.arange(len(inner)) - _group_bounds(inner.places, inner.places)[0],
-        )
+        self.lone = lone
+        self.nth = np.arange(len(inner)) - group_bounds(inner.places, inner.places)[0]
 
         # Once one input is used up, the other is read on only if its unmatched rows are wanted.
         def reached(reader: RunReader, item: Ints, other_remains: Mask) -> Ints:
@@ -176,7 +174,7 @@ class _Merge:
         start, order = np.append(start[back], start), np.append(back * 0 - 1, self.nth[after])
         run, page = np.append(run[back], run), np.append(page[back] - burst + offset, page)
         by_group = np.argsort(start, kind="stable")
-        low, high = _group_bounds(self.low[self.backing_up], start[by_group])
+        low, high = group_bounds(self.low[self.backing_up], start[by_group])
 
         def columns(nth: Ints) -> dict[str, Any]:
             read = by_group[nth]
@@ -184,13 +182,6 @@ class _Merge:
 
         slot = ranges(Action.REREAD, self.outer_item[self.backing_up], low, high - low, columns)
         return replace(slot, lasting="none")
-
-
-def _group_bounds(places: Ints, others: Ints) -> tuple[Ints, Ints]:
-    """Where each place's equals start and end among the sorted others."""
-    bound = max(int(places.max(initial=0)), int(others.max(initial=0))) + 1
-    starts = np.append(0, np.bincount(others, minlength=bound).cumsum())
-    return starts[:-1].take(places), starts[1:].take(places)
 
 
 def _unequal(reader: RunReader, positions: Ints, at: Ints, others: Ints) -> Slot:

@@ -46,7 +46,7 @@ class Rounds:
         self.number: int = ceil_div(len(held.rows), chunk)
         self.size = chunk + len(scanned.rows) + (function.modulus if function else 0)
         # One worker's partitions have no key in common, so they can be counted as if one.
-        self.kind: Hashable = self
+        self.kind: Hashable = id(self)
         if function and held.level:
             self.kind = self.crew, held.input, function.values, function.divisor
 

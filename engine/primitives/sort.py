@@ -96,7 +96,7 @@ class _Loads(Scan):
     def __init__(self, run: Context, file: File, frames: range) -> None:
         super().__init__(file, frames)
         self._run, self._load = run, min(len(frames) * file.rows_per_page, len(file))
-        self.live, _, self._drops = screen(run, self)
+        self.live = screen(run, self)[0]
         load, places = self.live // self._load, run.inputs.key_order[file.input]
         order = sorted_within(load, places.take(self.rows[self.live]), run.inputs.keys.distinct + 2)
         self._sorted, self._loads = self.live[order], load
@@ -127,7 +127,7 @@ class _Loads(Scan):
 
         return [
             self.reads(Action.LOAD),
-            *self._drops,
+            *screen(self._run, self)[2],
             self.emit_alone(dropped_but_kept(self._run, self, self.live)),
             tournament.opening(sort_starts),
             once(Action.PICK, picks, picked),

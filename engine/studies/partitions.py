@@ -85,7 +85,7 @@ class Partitions:
 @lru_cache(maxsize=64)
 def partitions(scenario: Scenario) -> Partitions:
     run = execute(scenario)
-    batches = [batch for batch in run.context.disk.batches if batch.kind == "partition"]
+    batches = [batch for batch in run.trace.batches if batch.kind == "partition"]
     if not batches or scenario.algorithm not in SPLITTERS:
         raise JoinlabError(
             "This run makes no partitions to look at. Use Grace or hybrid hash, with fewer frames "

@@ -1,16 +1,18 @@
 """A stretch of a run that knows its counts, and can expand any window of itself."""
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from threading import Lock
 from typing import TYPE_CHECKING
+from weakref import ref
 
 import numpy as np
 
-from engine.arrays import Ints
 from engine.storage import Batch, Lease
 from engine.trace.crew import Crew
 from engine.trace.events import ALL, Action, Actions, Event, Events, among, concatenate, having
+from engine.trace.loop import Loop
 from engine.trace.slots import Counts, Slot
 
 if TYPE_CHECKING:
@@ -19,6 +21,11 @@ if TYPE_CHECKING:
     from engine.primitives.pool import Snapshot
 
 CHEAPER_AT_ONCE = 10_000  # events: than leaving out the items between those that are wanted
+# Open loops, over all runs: enough for a class's requests at once, and for one window of any run.
+MOST_OPEN, MOST_OPEN_ITEMS, FEWEST_OPEN = 64, 1_000_000, 3
+
+_open_now: "deque[tuple[ref[Segment], int]]" = deque()
+_OPENING = Lock()
 
 
 @dataclass(eq=False)
@@ -36,6 +43,7 @@ class Segment:
     note: str = ""  # the reason for its decision
     pool: "Snapshot | None" = None  # what its pool holds at its start
     crew: Crew | None = None  # None if there is only one worker
+    _loop: Loop | None = field(default=None, init=False, repr=False)
 
     def __len__(self) -> int:
         return sum(self.counts.values())
@@ -50,7 +58,7 @@ class Segment:
         return event.input if event.action == Action.RANK else 1 - event.input
 
     def events(self, start: int, stop: int) -> Events:
-        loop = _loop(self)
+        loop = self._open()
         first, last = loop.item_at(start), loop.item_at(stop - 1)
         offset = loop.before(ALL, first)
         return loop.expand(first, last + 1)[start - offset : stop - offset]
@@ -60,7 +68,7 @@ class Segment:
 
         With `net`, those that leave no mark on memory by `stop` may be left out.
         """
-        loop = _loop(self)
+        loop = self._open()
         first, last = loop.item_at(start), loop.item_at(stop - 1)
         if last - first < 2:
             parts = [self.events(start, stop)]
@@ -74,7 +82,7 @@ class Segment:
 
     def numbered(self, actions: Actions, first: int, stop: int) -> Events:
         """Of the events with these actions, counting from 0, those from `first` to `stop`."""
-        loop = _loop(self)
+        loop = self._open()
         items = np.unique(loop.running(actions).searchsorted(np.arange(first, stop), "right"))
         low, high = int(items[0]), int(items[-1]) + 1
         if loop.before(ALL, high) - loop.before(ALL, low) < CHEAPER_AT_ONCE:
@@ -88,14 +96,14 @@ class Segment:
             return 0
         if step >= len(self):
             return self.count(actions)
-        loop = _loop(self)
+        loop = self._open()
         item = loop.item_at(step)
         earlier = loop.item(item)[: step - loop.before(ALL, item)]
         return loop.before(actions, item) + int(among(earlier, actions).sum())
 
     def position(self, actions: Actions, nth: int) -> int:
         """The step of the nth event with one of these actions, counting from 0."""
-        loop = _loop(self)
+        loop = self._open()
         item = int(np.searchsorted(loop.running(actions), nth, "right"))
         hits = np.flatnonzero(among(loop.item(item), actions))
         return loop.before(ALL, item) + int(hits[nth - loop.before(actions, item)])
@@ -103,57 +111,16 @@ class Segment:
     def locate(self, step: int) -> tuple[int, "Segment"]:
         return 0, self
 
-
-class _Loop:
-    """A segment's slots, with the running counts that turn a step into an item."""
-
-    def __init__(self, slots: list[Slot], crew: Crew | None) -> None:
-        self.slots, self._crew = slots, crew
-        self.items = max((int(slot.at[-1]) + 1 for slot in slots if len(slot.at)), default=0)
-        self._running: dict[Actions, Ints] = {}
-        self.item = lru_cache(2)(lambda item: self._expand(item, item + 1, ALL, False))
-
-    def running(self, actions: Actions) -> Ints:
-        if actions not in self._running:
-            counts = np.zeros(self.items, np.int64)
-            for slot in self.slots:
-                for action in actions & slot.counts.keys():
-                    np.add.at(counts, slot.at, slot.counts[action])
-            self._running[actions] = counts.cumsum()
-        return self._running[actions]
-
-    def before(self, actions: Actions, item: int) -> int:
-        return int(self.running(actions)[item - 1]) if item else 0
-
-    def item_at(self, step: int) -> int:
-        return int(np.searchsorted(self.running(ALL), step, "right"))
-
-    def expand(self, first: int, stop: int, actions: Actions = ALL, net: bool = False) -> Events:
-        if stop == first + 1 and actions is ALL:
-            return self.item(first)
-        return self._expand(first, stop, actions, net)
-
-    def _expand(self, first: int, stop: int, actions: Actions, net: bool) -> Events:
-        parts, keys, statement = [], [], 0
-        for slot in self.slots:
-            statement += not slot.interleaved
-            if actions.isdisjoint(slot.counts) or (net and slot.lasting == "none"):
-                continue
-            low, high = slot.at.searchsorted((first, stop))
-            if net and slot.lasting == "last":
-                [counts] = slot.counts.values()
-                busy = np.flatnonzero(np.broadcast_to(counts, len(slot.at))[low:high])
-                low = low + busy[-1] if len(busy) else high
-            if low < high:
-                entry, events, order = slot.expand(int(low), int(high))
-                parts.append(events)
-                keys.append((slot.at[entry].astype(np.int64) << 6 | statement) << 26 | order + 1)
-        events = concatenate(parts)
-        if self._crew:
-            self._crew.sign(events)
-        return events.take(np.argsort(np.concatenate(keys), kind="stable")) if keys else events
-
-
-@lru_cache(4)
-def _loop(segment: Segment) -> _Loop:
-    return _Loop(segment.slots(), segment.crew)
+    def _open(self) -> Loop:
+        """Its loop is kept until enough others have been opened, or the segment is freed."""
+        if loop := self._loop:
+            return loop
+        loop = self._loop = Loop(self.slots(), self.crew)
+        with _OPENING:
+            _open_now.append((ref(self), loop.items))
+            while len(_open_now) > MOST_OPEN or (
+                len(_open_now) > FEWEST_OPEN and sum(n for _, n in _open_now) > MOST_OPEN_ITEMS
+            ):
+                if (oldest := _open_now.popleft()[0]()) is not None:
+                    oldest._loop = None
+        return loop

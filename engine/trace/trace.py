@@ -11,15 +11,16 @@ import pandas as pd
 from engine.arrays import Ints
 from engine.errors import JoinlabError
 from engine.limits import MAX_EVENTS
-from engine.storage import SIDES, File
+from engine.storage import SIDES, Disk
 from engine.trace.events import ALL, IO, KIND_OF, KINDS, Action, Actions, among, concatenate
 from engine.trace.recording import Entry, Phase, counted
 from engine.trace.segment import Segment
 
 
 class Trace:
-    def __init__(self, entries: list[Entry], files: list[File]) -> None:
-        self.entries, self.files, self.series = entries, files, counted(entries)
+    def __init__(self, entries: list[Entry], disk: Disk) -> None:
+        self.entries, self.series = entries, counted(entries)
+        self.files, self.batches = disk.files, disk.batches
         self.counts = {
             kind: sum(self.series.counts.get(action, 0) for action in actions)
             for kind, actions in KINDS.items()

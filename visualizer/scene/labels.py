@@ -27,7 +27,7 @@ class Labels:
             {str(name): column.array for name, column in table.frame.items()}
             for table in run.inputs.tables
         ]
-        self._partitioned = any(batch.kind == "partition" for batch in run.inputs.disk.batches)
+        self._partitioned = any(batch.kind == "partition" for batch in run.trace.batches)
         self.resolve = run.inputs.resolve
         self._whole_key = cache(self._label)
         self.key, self.values = cache(self._key), cache(self._values)

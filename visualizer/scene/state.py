@@ -57,7 +57,7 @@ class State:
         """The pass that is running, or else the one that wrote what is being read."""
         segment, file = self.segment, self.event.file
         decided_on = self.files[file].batch if segment.note and file >= 0 else None
-        earlier = (b for b in reversed(self.run.inputs.disk.batches) if b.born <= self.tick + 1)
+        earlier = (b for b in reversed(self.run.trace.batches) if b.born <= self.tick + 1)
         return segment.batch or segment.source or decided_on or next(earlier, None)
 
     @property

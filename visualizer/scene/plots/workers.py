@@ -38,7 +38,7 @@ def add_load(track: Track, state: State, labels: Labels) -> None:
 
 
 def add_shares(track: Track, state: State, labels: Labels) -> None:
-    batches = state.run.inputs.disk.batches
+    batches = state.run.trace.batches
     if not batches:  # the workers share one table
         add_fill(track, state, labels)
         return
