@@ -11,6 +11,15 @@ MAX_ORDERED_TABLES = 6  # in a chain whose orders are all run: 42 of them
 MAX_THREE_WAY_ROUNDS = 2_000  # of chunks, for one partition that cannot be split
 MAX_EVENTS = 5_000_000  # in one `to_frame` call
 
+MAX_MEMORY = 100_000  # frames
+MAX_PARTITIONS = 2_048  # in one pass; enough for the largest table to need no second one
+MAX_PAIRS = 50_000  # that the smaller input needs, for each part of it to fit
+MAX_FILES = 500_000  # partitions and sorted runs, over all passes
+MAX_SIMPLE_PASSES = 5_000
+MAX_SIMPLE_ROWS = 100_000_000  # written by all of simple hash's passes
+
 MAX_FILE_BYTES = 500_000_000  # on disk, and again once unpacked
 MAX_LINK_CHARACTERS = 6_000  # common proxies refuse an address past 8,000
 MAX_EXPORTED_EVENTS = 100_000_000
+
+SMALLER_RUN = "Give it more memory or more rows per page; the Cost page takes any size."

@@ -55,7 +55,8 @@ class Options(BaseModel):
         field = str(error["loc"][0])
         name = option_name(field)
         if error["type"] == "extra_forbidden":
-            return str(unknown("option", name, [option_name(other) for other in cls.model_fields]))
+            typed = (other for other, details in cls.model_fields.items() if not details.exclude)
+            return str(unknown("option", name, list(map(option_name, typed))))
         if error["type"] == "missing":
             return f"Give {name}: {cls.model_fields[field].description}"
         wanted = error["msg"].replace("Input should", "it should").split(", unable")[0]

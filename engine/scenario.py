@@ -12,7 +12,7 @@ from engine.books import BookName
 from engine.budget import MAX_WORKERS, Budget, Exchange, budget
 from engine.expression import MAX_BUCKETS, parse_levels
 from engine.hashing import HASH_NAMES
-from engine.limits import MAX_ROWS
+from engine.limits import MAX_MEMORY, MAX_PARTITIONS, MAX_ROWS
 from engine.matching import How
 from engine.operator_examples import ALL_EXAMPLES
 from engine.operators import OPERATORS
@@ -20,12 +20,11 @@ from engine.operators.definition import Operator
 from engine.options import CommaList, Options
 from engine.table import Table
 
-MAX_MEMORY = 100_000
-MAX_PARTITIONS = 2_048  # in one pass; enough for the largest table to need no second one
 DEFAULT_EXAMPLE = "first-spill"
 NO_KEY = "none"
 
 Positive = Annotated[int, Field(ge=1, le=MAX_ROWS)]
+Name = Annotated[str, Field(coerce_numbers_to_str=True)]  # pandas may number its columns
 _SIZES = ("r_pages", "s_pages", "r_rows", "s_rows")
 
 
@@ -37,8 +36,8 @@ def _option(default: Any, description: str, low: float | None = None, high: Any 
 class Scenario(Options):
     """Data is one of: `inputs`, an `example`, or sizes to generate. An example sets defaults."""
 
-    inputs: tuple[Table, ...] = _option((), "the tables R and S")
-    on: str | tuple[str, ...] | None = _option(None, "the key: KEY[=KEY][,…], or none")
+    inputs: tuple[Table, ...] = Field((), description="the tables R and S", exclude=True)
+    on: Name | tuple[Name, ...] | None = _option(None, "the key: KEY[=KEY][,…], or none")
     example: str | None = _option(None, "a ready example: " + ", ".join(ALL_EXAMPLES))
     r_pages: int | None = _option(None, "generate R with this many pages", 0)
     s_pages: int | None = _option(None, "generate S with this many pages", 0)

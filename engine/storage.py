@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Literal
 from weakref import ref
 
 from engine.arrays import NOTHING, Ints
+from engine.errors import JoinlabError
+from engine.limits import MAX_FILES, SMALLER_RUN
 from engine.rounding import ceil_div
 
 if TYPE_CHECKING:
@@ -137,6 +139,8 @@ class Disk:
         self, batch: Batch, source: File, names: list[str], parts: list[Ints]
     ) -> list[File]:
         """Store what one pass over `source` writes."""
+        if len(self.files) + len(parts) > MAX_FILES:
+            raise JoinlabError(f"This run would write over {MAX_FILES:,} files. {SMALLER_RUN}")
         if not batch.files:
             self.batches.append(batch)
         side, level, first = source.input, source.level + 1, len(self.files)

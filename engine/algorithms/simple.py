@@ -11,15 +11,13 @@ from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.context import Context
 from engine.errors import JoinlabError
 from engine.ledger import Cause
+from engine.limits import MAX_SIMPLE_PASSES, MAX_SIMPLE_ROWS, SMALLER_RUN
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.chunks import build_and_probe
 from engine.primitives.partition import partition
 from engine.primitives.split import Split
 from engine.primitives.statistics import next_range
 from engine.storage import File
-
-MAX_ROWS_WRITTEN = 100_000_000
-MAX_PASSES = 5_000
 
 
 def simple(run: Context, build: File, probe: File) -> None:
@@ -52,10 +50,10 @@ def simple(run: Context, build: File, probe: File) -> None:
 def _check_size(run: Context) -> None:
     writes = zip(run.plan.writes, run.disk.rows_per_page, strict=True)
     rows, passes = sum(sum(pages) * size for pages, size in writes), len(run.plan.writes[0])
-    if rows > MAX_ROWS_WRITTEN or passes > MAX_PASSES:
+    if rows > MAX_SIMPLE_ROWS or passes > MAX_SIMPLE_PASSES:
         raise JoinlabError(
             f"Simple hash would write {rows:,} rows in {passes:,} passes, and a run is limited to "
-            f"{MAX_ROWS_WRITTEN:,} in {MAX_PASSES:,}. Give it more memory, or use the Cost page."
+            f"{MAX_SIMPLE_ROWS:,} in {MAX_SIMPLE_PASSES:,}. {SMALLER_RUN}"
         )
 
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from engine.context import Context
+from engine.errors import JoinlabError
 from engine.ledger import Cause
+from engine.limits import MAX_PAIRS, SMALLER_RUN
 from engine.primitives.bit_filter import filter_on, note_drops
 from engine.primitives.hash_table import HashTable
 from engine.primitives.routing import Routing
@@ -17,6 +19,11 @@ from engine.trace.segment import Segment
 
 def partition(run: Context, build: File, probe: File, split: Split) -> list[tuple[str, File, File]]:
     """Split `build`, then `probe`. Returns each pair of parts left to join, with its label."""
+    if (needed := min(build.pages, probe.pages) // run.budget.room) > MAX_PAIRS:
+        raise JoinlabError(
+            f"This run would make at least {needed:,} pairs of partitions, and the limit is "
+            f"{MAX_PAIRS:,}. {SMALLER_RUN}"
+        )
     resident = split.resident
     kept = resident.description if resident else ""
     batch = Batch("partition", run.tick, split.hash, split.label, kept=kept)

@@ -87,3 +87,16 @@ def test_the_working_of_a_text_keys_second_hash():
     run = engine.join(table, table, on="k", memory=4, hash="mod", buckets=4)
     second = run.trace.series.locate(run.trace.seek(EMITS, 0))[1].table.hash
     assert second.working(0) == "ab adds up to 195; ⌊195 ÷ 3⌋ mod 4 = 1"
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "limit"), [("grace", "limit is 50,000"), ("sort-merge", "over 500,000 files")]
+)
+def test_a_run_of_countless_files_is_refused(algorithm, limit):
+    sizes = {"r_rows": 600_000, "s_rows": 600_000, "rows_per_page": 1, "run_pages": 1}
+    with pytest.raises(engine.JoinlabError, match=limit):
+        engine.join(algorithm=algorithm, memory=3, **sizes)
+
+
+def test_numbered_columns_can_be_the_key():
+    assert engine.join(pd.DataFrame([[1, 2]]), pd.DataFrame([[1, 3]]), on=0).result_rows == 1

@@ -142,3 +142,10 @@ def test_a_late_step_opens_without_listing_a_billion_index_fetches():
     run = engine.join(example="textbook", algorithm="index-nested-loop", skew=1.5, skewed="both")
     assert run.counts["read"] > 500_000_000
     assert picture(run, [len(run.trace) - 1])["stops"][0]["io"] == run.io
+
+
+def test_partitions_with_very_long_names_stay_on_the_stage():
+    run = engine.join(r_pages=12, s_pages=12, memory=3, hash="mod", key_step=2**20)
+    assert max(file.level for file in run.trace.files) > 20
+    for _, _, shape in picture(run, run.trace.phase_starts.tolist())["stays"]:
+        assert 0 <= shape.x <= WIDTH - shape.width and 0 <= shape.y <= HEIGHT - shape.height

@@ -58,7 +58,9 @@ class Pages:
         width = self.width(slots) * scale
         height, gap = (CHIP_HEIGHT + 2 * PADDING) * scale, GAP * scale
         columns = int((area.width + gap) // (margin + width + gap))
-        return Grid(area, count, columns, width, height, gap, scale, 1, margin) if columns else None
+        if columns < 1:
+            return None
+        return Grid(area, count, columns, width, height, gap, scale, 1, margin)
 
     def grid(self, area: Box, count: int, slots: int, margin: float = 0) -> Grid:
         """The most detailed grid that fits the area, in as few columns as will do."""
