@@ -9,7 +9,7 @@ from typing import NamedTuple
 from engine.algorithms import ALGORITHMS
 from engine.costs import Problem, solve
 from engine.errors import JoinlabError
-from engine.scenario import MAX_MEMORY
+from engine.limits import MAX_MEMORY
 from engine.storage import SIDES
 from engine.studies.points import Changes, Point, log_spaced
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from engine.costs import Problem, solve
 from engine.errors import JoinlabError
-from engine.scenario import MAX_MEMORY, Scenario
+from engine.limits import MAX_MEMORY
+from engine.scenario import Scenario
 from engine.studies.memory import LEAST_MEMORY
 from engine.studies.points import Changes, Point, generated, log_spaced, measure
 

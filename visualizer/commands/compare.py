@@ -6,7 +6,8 @@ from argparse import ArgumentParser, Namespace
 
 from engine.algorithms import BASIC
 from engine.errors import JoinlabError
-from engine.scenario import MAX_MEMORY, Scenario
+from engine.limits import MAX_MEMORY
+from engine.scenario import Scenario
 from engine.studies.points import Missing, Outcome, Point, attempt, measured
 from engine.studies.verdict import ranked, verdict
 from visualizer.commands.printing import aligned, print_report

@@ -6,8 +6,8 @@ from pydantic import Field, field_validator
 
 from engine.algorithms import ALGORITHMS
 from engine.chains.examples import CHAIN_EXAMPLES
+from engine.limits import MAX_MEMORY
 from engine.options import CommaList, Options
-from engine.scenario import MAX_MEMORY
 
 MAX_FILTER_BITS = 2**26
 # The books' running example, with few rows to a page so that a hundred runs take a moment.

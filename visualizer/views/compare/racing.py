@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from engine.limits import MAX_MEMORY
 from engine.options import link_parameters
-from engine.scenario import MAX_MEMORY
 from visualizer.charts.hashes import FUNCTIONS
 from visualizer.player.component import race
 from visualizer.runs import cached_run

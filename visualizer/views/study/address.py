@@ -7,9 +7,10 @@ import streamlit as st
 
 from engine.errors import JoinlabError
 from engine.files.links import from_link
+from engine.limits import MAX_MEMORY
 from engine.options import Options, link_parameters, option_name
 from engine.rounding import ceil_div
-from engine.scenario import MAX_MEMORY, Scenario
+from engine.scenario import Scenario
 from engine.studies.points import check_is_join
 from visualizer.views.widgets import BOOK_TITLES, bound, refuse
 
