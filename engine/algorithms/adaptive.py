@@ -58,8 +58,8 @@ def take_rows(parts: Partitions, stop: int) -> None:
         victim = parts.largest(needy)
         parts.evict(
             victim,
-            f"Partition {needy} needs another frame, and none is free. The largest in memory, "
-            f"partition {victim}, goes to disk and keeps only a buffer.",
+            f"Partition {needy} needs another frame, and none is free. No partition in memory is "
+            f"larger than partition {victim}, so that one goes to disk and keeps only a buffer.",
         )
 
 
@@ -79,11 +79,13 @@ def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
     before = run.memory_at(run.tick)
     if memory < before:
         over = parts.frames.used - limit
-        outcome = f"{over:,} in use must be given up" if over > 0 else "those taken were free"
-        parts.decide("resize", f"Memory shrinks from {before:,} frames to {memory:,}: {outcome}.")
+        outcome = f"first, {over:,} in use must be given up" if over > 0 else "those to go are free"
+        parts.decide(
+            "resize", f"Memory is to shrink from {before:,} frames to {memory:,}: {outcome}."
+        )
     while parts.frames.used > limit:
         victim = parts.largest()
-        reason = f"Partition {victim} is the largest in memory, so it gives up its frames."
+        reason = f"No partition in memory is larger than partition {victim}, so it is evicted."
         if parts.reloads[victim]:
             reason += " Its pages are on disk already."
         parts.evict(victim, reason, complete=probing)

@@ -36,7 +36,7 @@ def plan_split(run: Context, build: File) -> Split:
     frames = budget.pages_in(budget.memory - k * budget.buffer - budget.output)
     if k < (2 if cause is Cause.RESIDENT else 1) or frames < budget.buffer:
         reason = f"{budget.memory:,} frames cannot hold a partition of {build.name} and the buffers"
-        run.decide("plan", f"{reason}, so every partition goes to disk, as in Grace.", build)
+        run.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
         return next_split(run, build, "")
     function = run.hashes.after(None, k, at_most=k)
     run.decide(

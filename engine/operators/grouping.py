@@ -27,6 +27,7 @@ from engine.result import stacked
 from engine.storage import File
 from engine.trace.events import Action
 from engine.trace.recording import Phase
+from engine.words import counted
 
 if TYPE_CHECKING:
     from engine.run import Run
@@ -41,9 +42,9 @@ def by_hashing(rule: Rule, run: Context, *files: File, label: str = "") -> None:
     frames, room = frames_for(held := entries(rule, run, files)), run.budget.room
     names = " and ".join(file.name for file in held)
     keys = sum(map(len, held.values()))
-    need = f"An entry for each key of {names} makes {keys:,}, in {frames:,} of {room:,} frames"
+    need = f"A table of the {counted(keys, 'key')} in {names} takes {counted(frames, 'frame')}"
     if frames <= room:
-        run.decide("fits", f"{need}: one pass will do.", files[0])
+        run.decide("fits", f"{need}, which fits: one pass will do.", files[0])
         group(rule, run, files, held, label)
         return
     earlier, fan_out = files[0].hash, run.budget.fan_out
@@ -51,7 +52,8 @@ def by_hashing(rule: Rule, run: Context, *files: File, label: str = "") -> None:
     if earlier and not hashes.can_separate(earlier, codes):  # a good hash always can, in the end
         hashes = run.hashes = Hashes(run.inputs.keys, "mixed", run.scenario.seed)
     split = Split(hashes.after(earlier, fan_out, at_most=fan_out), label)
-    run.decide("split", f"{need}: too many, so partition with {split.hash.name}.", files[0])
+    reason = f"{need}, and memory has room for {room:,}. So partition with {split.hash.name}."
+    run.decide("split", reason, files[0])
     for part, parts in partition_all(run, files, split):
         by_hashing(rule, run, *parts, label=part)
 

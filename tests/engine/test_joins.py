@@ -107,3 +107,17 @@ def test_columns_are_those_of_pandas_merge(how):
 def test_padding_does_not_round_long_integers():
     left, right = pd.DataFrame({"k": [1, 2]}), pd.DataFrame({"k": [1], "n": [2**62 + 1]})
     assert engine.join(left, right, on="k", how="left").result.n.dropna().tolist() == [2**62 + 1]
+
+
+@pytest.mark.parametrize("algorithm", ["grace", "symmetric", "parallel"])
+@pytest.mark.parametrize("hash", ["mixed", "mod", "k % 97; (3*k) % n"])
+def test_pairs_counted_together_have_the_events_and_rows_of_each_alone(algorithm, hash):
+    """Large enough for several groups, and with sizes so close that roles often reverse."""
+    sizes = {"r_rows": 30_000, "s_rows": 30_000, "skewed": "both", "match_share": 0.8}
+    run = engine.join(algorithm=algorithm, memory=100, how="full", hash=hash, **sizes)
+    for _, segment in run.trace.segments():
+        actions = segment.events(0, len(segment))["action"] if len(segment) else []
+        assert Counter(map(int, actions)) == +Counter(segment.counts)
+    left, right = (table.frame for table in run.inputs.tables)
+    rows = (frame.astype("Int64") for frame in (run.result, left.merge(right, "outer", "k")))
+    pd.testing.assert_frame_equal(*(f.sort_values(list(f), ignore_index=True) for f in rows))

@@ -26,6 +26,11 @@ DECISIONS = {
     "range": "next range",
     "sorted": "no sort",
     "end": "stop early",
+    "evict": "evict one",
+    "reload": "read one back",
+    "resize": "M changes",
+    "hot": "hot keys",
+    "partition": "partition anyway",
 }
 VERDICTS = {
     A.MATCH: ("=", "✓ match", "yes"),

@@ -12,7 +12,7 @@ from visualizer.scene.labels import COLOURS, Labels
 
 Json = dict[str, Any]
 GREY, MEASURED = "#8A94A0", "#2B83BA"  # both read well on light and dark
-MOST_BARS, MOST_POINTS = 24, 128
+MOST_BARS, MOST_POINTS, MOST_DIGITS = 24, 128, 42
 
 
 class Track:
@@ -102,6 +102,9 @@ def figure(title: str, data: list[Json], across: str, up: str, top: float) -> Js
     }
     if top <= 5:
         layout["yaxis"]["dtick"] = 1
+    if bars and sum(len(each["x"]) for each in data) * len(f"{top:,.0f}") > MOST_DIGITS:
+        # Plotly would shrink the numbers to fit the bars, until nobody could read them.
+        data = [{name: v for name, v in each.items() if name != "texttemplate"} for each in data]
     return {"title": title, "data": data, "layout": layout}
 
 

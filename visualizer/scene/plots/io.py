@@ -35,7 +35,7 @@ class IoPlot:
         result = figure("I/O against the formula", data, "step", "I/Os", max(run.io, run.cost.io))
         result["layout"]["xaxis"]["range"] = [0, max(len(run.trace) - 1, 1)]
         kind = "derived" if run.cost.derived else "formula"
-        text = f"{kind}: {run.cost.formula} = {run.cost.io:,}"
+        text = f"{kind}: {' = '.join(dict.fromkeys([run.cost.formula, f'{run.cost.io:,}']))}"
         add_rule(result, run.cost.io, "dash", text=text, x=0.01, xanchor="left", yanchor="bottom")
         # A lecture or a quiz keeps back these series, with the rule and the caption.
         result["foretells"] = [0]

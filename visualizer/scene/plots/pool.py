@@ -42,6 +42,7 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
     ]
     written = np.sum([state.pages_on_disk(files) for files in batch.files.values()], axis=0)
     caption = f"{int(pool.resident.sum()):,} of {len(parts):,} partitions are in memory"
+    caption += "" if pool.resident.all() else ". The others have a buffer there."
     track.add("pool", make, [heights(held), heights(written)], caption)
 
 

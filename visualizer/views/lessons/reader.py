@@ -49,7 +49,8 @@ def show_lesson(course: Course, name: str, book: str) -> None:
 
 def _legend(parts: list[Part], book: str) -> str:
     """What the book's symbols mean, if the lesson uses them."""
-    if not any(isinstance(part, Prose) and "<var>" in part.html for part in parts):
+    texts = (getattr(part, name, "") for part in parts for name in ("html", "ask", "why"))
+    if not any("<var>" in text for text in texts):
         return ""
     symbols = of_book(book)
     r, s, memory = (figure_html(symbols[name]) for name in "RSM")

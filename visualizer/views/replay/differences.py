@@ -18,8 +18,8 @@ def differences_button(run: Run) -> None:
 def _dialog(run: Run) -> None:
     cost, book = run.cost, BOOKS[run.scenario.book].title
     source = f"Derived for {book}" if cost.derived else book
-    st.markdown(f"**{plain(source)}:** " + plain(f"{cost.symbolic} = {cost.formula} = {cost.io:,}"))
-    st.caption(plain(f"In the book's own letters: {cost.legend}. {cost.note}"))
+    st.markdown(f"**{plain(source)}:** " + plain(f"{cost.formula} = {cost.io:,}"))
+    st.caption(plain(f"In the book's own letters, {cost.symbolic}: {cost.legend}. {cost.note}"))
     plot, phases = st.columns([3, 2])
     plot.plotly_chart(waterfall(run), config=PLOT_CONFIG, alt="I/O from formula to measurement")
     table = run.io_by_phase().rename(columns={"io": "I/O"})
