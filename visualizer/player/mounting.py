@@ -1,9 +1,11 @@
 """Makes Streamlit components of the modules in `assets/`, and has the browser fetch them early."""
 
+import gzip
 import json
 import re
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import streamlit as st
 from streamlit.components.v1 import declare_component
@@ -11,6 +13,7 @@ from streamlit.components.v2.types import ComponentRenderer
 
 from visualizer.player.folders import ASSETS, plotly_folder
 
+_PLOTLY = "plotly.js.gz"
 _LOADER = """
 export default async function (component) {
   const { render } = await import(new URL("ADDRESS", document.baseURI));
@@ -18,10 +21,12 @@ export default async function (component) {
 }
 """
 _PRELOADER = """<script class="preload">
-for (const href of ADDRESSES) {
+import(new URL("{assets}/library.js", document.baseURI))
+  .then((library) => library.preparePlotly("{plotly}"));
+for (const name of {modules}) {{
   const link = document.createElement("link");
-  document.head.append(Object.assign(link, { rel: "modulepreload", href }));
-}
+  document.head.append(Object.assign(link, {{ rel: "modulepreload", href: "{assets}/" + name }}));
+}}
 </script>"""
 
 
@@ -38,14 +43,24 @@ def component(module: str, *sheets: str) -> ComponentRenderer:
 
 
 def plotly_address() -> str:
-    return f"{_served('plotly', plotly_folder())}/plotly.min.js"
+    return f"{_served('plotly', Path(_packed_plotly().name))}/{_PLOTLY}"
 
 
 def preload(module: str) -> None:
-    """Call first. The module, its imports and Plotly then arrive while the run is worked out."""
-    addresses = [f"{_served('assets', ASSETS)}/{name}" for name in _with_imports(module)]
-    script = _PRELOADER.replace("ADDRESSES", json.dumps([*addresses, plotly_address()]))
+    """Call first. The module, all its imports and Plotly are then fetched at once."""
+    assets, modules = _served("assets", ASSETS), json.dumps(_with_imports(module))
+    script = _PRELOADER.format(assets=assets, modules=modules, plotly=plotly_address())
     st.html(script, unsafe_allow_javascript=True)
+
+
+# A system may clear old temporary files while the server runs.
+@st.cache_resource(show_spinner=False, validate=lambda folder: Path(folder.name, _PLOTLY).exists())
+def _packed_plotly() -> TemporaryDirectory[str]:
+    """Streamlit would compress the script again for every visit, which takes 0.2 s."""
+    folder = TemporaryDirectory(prefix="joinlab-")
+    source = (plotly_folder() / "plotly.min.js").read_bytes()
+    Path(folder.name, _PLOTLY).write_bytes(gzip.compress(source, 5))
+    return folder
 
 
 @cache

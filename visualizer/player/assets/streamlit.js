@@ -1,16 +1,9 @@
 // Connects a player to its Streamlit component.
 import { feed } from "./feed.js";
+import { startPlotly } from "./library.js";
 import { createPlayer } from "./player.js";
 
-let plotlyLoading;
 let left; // where the Replay page was, should its visitor look at another page and come back
-
-// Plotly holds the browser for half a second as it starts, so the stage is painted first.
-// Streamlit's own charts may set window.Plotly too, so keep the one that this module brings.
-const loadPlotly = (address) =>
-  (plotlyLoading ??= new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))
-    .then(() => import(new URL(address, document.baseURI)))
-    .then(() => window.Plotly));
 
 export function render(component) {
   const { data: { identity, options, plotly }, parentElement: host } = component;
@@ -18,7 +11,7 @@ export function render(component) {
   const isNew = feed(component, (request) => createPlayer(host, {
     ...options,
     request,
-    plotly: options.plots?.length === 0 ? undefined : loadPlotly(plotly),
+    plotly: options.plots?.length === 0 ? undefined : startPlotly(plotly),
     onStep: options.link ? keepStepInAddress(host) : undefined,
   }));
   if (!isNew) return;
