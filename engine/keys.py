@@ -21,6 +21,8 @@ from engine.key_values import Bits, Decimals, Integers, Ints, Texts, Tuples, Val
 
 # An exponent needs its sign, as programs write it: 12E3 is more often a code than a number.
 NUMBER = r"^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][+-]\d{1,3})?$"
+# What a person reads as a number all the same: 007, +5, 1,200.50, 3.000,00 €, 45%, (12).
+FORMATTED_NUMBER = "^[-+−($€£¥ ]*[0-9]+([,.' \xa0\u202f][0-9]{3})*([.,][0-9]+)?[ \xa0%$€£¥)]*$"
 TRAILING_ZEROS = (r"\.0+$|(\.\d*[1-9])0+$", r"\1")  # a pattern and its replacement
 _SHORT_INTEGER = r"^-?(0|[1-9]\d{0,17})$"
 _AS_WHOLE_NUMBERS = "whole numbers"
@@ -92,7 +94,7 @@ def _encode(sides: list[pa.Array]) -> _Column:
         return _encode_integers(pa.concat_arrays(integers))
     codes, texts = _factorize(pa.concat_arrays([as_text(side) for side in sides]))
     for side in sides:
-        if side.type == TEXT and (odd := _first_mismatch(side, NUMBER)) is not None:
+        if side.type == TEXT and (odd := first_mismatch(side, NUMBER)) is not None:
             if not pc.all(pc.string_is_ascii(texts)).as_py():
                 codes, texts = _merge(codes, pc.utf8_normalize(texts, "NFC"))
             padded = odd.removeprefix("-").replace(".", "", 1).isdecimal() and "0" in odd[:2]
@@ -105,7 +107,7 @@ def _encode(sides: list[pa.Array]) -> _Column:
 
 
 def _as_int64(side: pa.Array) -> pa.Array | None:
-    if side.type == TEXT and _first_mismatch(side, _SHORT_INTEGER) is not None:
+    if side.type == TEXT and first_mismatch(side, _SHORT_INTEGER) is not None:
         return None
     if pa.types.is_floating(side.type) and (pc.max(side).as_py() or 0) >= 2**63:
         return None  # on some processors the cast below takes 2^63 for the largest int64
@@ -127,7 +129,7 @@ def _encode_integers(keys: pa.Array) -> _Column:
     return _Column(codes, Integers(values), _AS_WHOLE_NUMBERS)
 
 
-def _first_mismatch(texts: pa.Array, pattern: str) -> str | None:
+def first_mismatch(texts: pa.Array, pattern: str) -> str | None:
     for part in (texts[:16], texts):  # ordinary text gives itself away at once
         at = pc.index(pc.match_substring_regex(part, pattern), False).as_py()
         if at >= 0:

@@ -12,6 +12,7 @@ import pandas as pd
 from engine.arrays import Ints
 from engine.errors import JoinlabError
 from engine.keys import encode_keys
+from engine.ordering import check_order
 from engine.storage import SIDES
 from engine.table import Table
 
@@ -52,6 +53,8 @@ def parse_predicate(text: str, tables: Sequence[Table]) -> Predicate:
         other_side, other = side, pd.Series([quoted[1] if quoted else operand])
     else:
         other_side, other = _column(operand, tables, " Put text in single quotes.")
+    if sign not in ("=", "!="):
+        check_order(text.strip()[:60], *(([column], [other]) if quoted else ([column, other], [])))
     keys = encode_keys([column.to_frame("v"), other.to_frame("v")], [("v", "v")])
     ranks = np.append(keys.ranks, -1)  # NULL's code is -1, and so is its rank
     mine, theirs = ranks[keys.codes[0]], ranks[keys.codes[1]]
@@ -84,5 +87,6 @@ def _column(typed: str, tables: Sequence[Table], hint: str = "") -> tuple[int, "
         raise JoinlabError(f"Both tables have a column {name!r}: write R.{name} or S.{name}.")
     if not found:
         known = [f"{SIDES[i]}.{name}" for i, table in enumerate(tables) for name in table.frame]
-        raise JoinlabError(f"There is no column {name[:60]!r}. Use {', '.join(known[:40])}.{hint}")
+        why = "".join(table.why_missing(name.split(".", 1)[-1]) for table in tables) or hint
+        raise JoinlabError(f"There is no column {name[:60]!r}. Use {', '.join(known[:40])}.{why}")
     return found[0]

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -14,7 +14,7 @@ from engine import limits
 from engine.cells import TEXT, as_arrow, as_text, joined_bytes
 from engine.errors import JoinlabError
 
-_HEADER_ROWS = 3  # under a title or a row of groups, the real column names may be this far down
+_HEADER_ROWS = 9  # under a title or a row of groups, the real column names may be this far down
 # Arrow cannot take rows from a view.
 _VIEWS = {pd.ArrowDtype(pa.string_view()): TEXT, pd.ArrowDtype(pa.binary_view()): pa.large_binary()}
 
@@ -26,6 +26,9 @@ class Table:
         if not isinstance(frame, pd.DataFrame):
             raise JoinlabError(f"{name} must be a DataFrame, not a {type(frame).__name__}.")
         self.name = name
+        # A reader fills these in, for the message about a missing column.
+        self.header_guess = ""
+        self.elsewhere: Mapping[str, str] = {}  # by folded name: where else the file has it
         self.columns = [str(column) for column in frame.columns]
         check_size(name, *frame.shape)
         check_names(name, self.columns)
@@ -74,7 +77,7 @@ class Table:
             return found[0]
         problem = "several columns like" if found else "no column"
         choices = listed_columns(found or self.columns)
-        why = "" if found else self._misplaced(name)
+        why = "" if found else self.why_missing(name)
         raise JoinlabError(f"{self.name} has {problem} {name[:60]!r}. Choose from: {choices}.{why}")
 
     def columns_named(self, name: str) -> list[str]:
@@ -82,13 +85,17 @@ class Table:
             return [name]
         return [column for column in self.columns if folded(column) == folded(name)]
 
-    def _misplaced(self, name: str) -> str:
+    def why_missing(self, name: str) -> str:
+        """A sentence to append, if there is a likely cause."""
+        if folded(name) in self.elsewhere:
+            return f" {self.elsewhere[folded(name)]}"
         if name in self._index_names:
             return " That name is in the index: make it a column with reset_index()."
         top = self.frame.head(_HEADER_ROWS).to_numpy(object).flat
+        why = f" {self.header_guess}" if self.header_guess else ""
         if folded(name) in (folded(cell) for cell in top if isinstance(cell, str)):
-            return " A cell has that text: if its row names the columns, remove the rows above it."
-        return ""
+            why += " A cell has that text: if its row names the columns, remove the rows above it."
+        return why
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

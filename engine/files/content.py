@@ -1,5 +1,6 @@
 """A file's bytes, within the size limit, and its text."""
 
+import os
 from pathlib import Path
 
 from engine import limits
@@ -15,6 +16,14 @@ def file_bytes(path: str | Path) -> bytes:
         raise JoinlabError(f"Cannot read {path}: {error.strerror}.") from None
     check_bytes(str(path), len(data))
     return data
+
+
+def split_sheet(path: str | Path) -> tuple[Path, str | None]:
+    """`book.xlsx:Sales` names a sheet, unless a file has that very name."""
+    file, _, sheet = str(path).rpartition(":")
+    if os.path.isfile(file) and not os.path.exists(path):
+        return Path(file), sheet
+    return Path(path), None
 
 
 def check_bytes(source: str, size: int) -> None:

@@ -1,7 +1,7 @@
 """From rows of text cells, as a CSV file or a sheet holds them, to a table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,14 +12,16 @@ import pyarrow.compute as pc
 from engine.arrays import Ints
 from engine.cells import TEXT
 from engine.errors import JoinlabError
+from engine.files.header import Row, find_header, is_export_detail
+from engine.files.totals import ends_in_sums, has_totals_label
 from engine.keys import NUMBER
 from engine.table import Table, check_names, check_size
 from engine.words import counted
 
-Row = Sequence[str]
 Place = Callable[[int], str]  # from a row's index to words such as "staff.csv, line 3"
 
 HEAD_ROWS = 50
+_TITLE_ROWS = 10
 _BATCH_CELLS = 50_000
 
 
@@ -38,8 +40,7 @@ def read_grid(rows: Iterable[Row], name: str, source: str, place: Place) -> Load
     else:
         raise JoinlabError(f"{source} is empty. It needs a row of column names, then the rows.")
     head = [first, *islice(rows, HEAD_ROWS)]
-    at = _header_index([[cell.strip() for cell in row] for row in head])
-    header = [" ".join(cell.split()) if "\n" in cell else cell.strip() for cell in head[at]]
+    at, header = find_header(head)
     names = [cell or f"column {number}" for number, cell in enumerate(header, 1)]
     check_size(source, 0, len(names))
     header_place = place(blank + at)
@@ -58,48 +59,37 @@ def read_grid(rows: Iterable[Row], name: str, source: str, place: Place) -> Load
         if given or column.null_count < kept
     }
 
-    table = pa.table(used)
-    skipped = [f"{header_place} holds the column names; what is above it was skipped."] * (at > 0)
-    doubts = _doubts(table, header, source)
-    return Loaded(Table(name, table.to_pandas()), (*skipped, *doubts))
+    read = pa.table(used)
+    notes = [f"{header_place} holds the column names; what is above it was skipped."] * (at > 0)
+    if has_totals_label(read) and ends_in_sums(read):
+        read = read.slice(0, kept - 1)
+        notes.append(f"{source}: the last row holds the totals of its columns, and was left out.")
+    table = Table(name, read.to_pandas())
+    if at:
+        table.header_guess = f"The header was guessed: {header_place}."
+    return Loaded(table, (*notes, *_doubts(read, header, source)))
 
 
 def _doubts(table: pa.Table, header: Row, source: str) -> Iterator[str]:
     """Rows that may not be what they were taken for. None is dropped on a guess."""
     if all(re.match(NUMBER, cell) for cell in header):
         yield f"{source} starts with a row of numbers, which was read as the column names."
+    elif is_export_detail(header) or 2 * sum(map(bool, header)) <= table.num_columns:
+        yield (
+            f"{source}: the row that was read as the column names may be a title or export "
+            "details. If so, remove the rows above the real names."
+        )
     tops = [column[:HEAD_ROWS].to_pylist() for column in table.columns]
     above_numbers = [
         top[0] for top in tops if len(top) > 3 and all(re.match(NUMBER, c or "0") for c in top[1:])
     ]
     if any(above_numbers) and not any(re.search(r"\d", cell or "") for cell in above_numbers):
         yield f"{source}: the first row looks like units or a second header. It is joined as a row."
-    if len(table) and re.fullmatch(r"(?i)(grand )?totals?:?|sum", str(table[0][-1])):
-        yield f"{source}: the last row looks like totals. It is joined as a row."
-
-
-def _header_index(head: list[list[str]]) -> int:
-    """The first row, unless it is plainly a title: taking data for a title would lose rows."""
-    filled = [[cell for cell in row if cell] for row in head]
-    for at in range(1, len(head)):
-        above, cells = [row for row in filled[:at] if row], filled[at]
-        below = [row for row in head[at + 1 :] if any(row)]
-        numbers = sum(bool(re.match(NUMBER, cell)) for cell in cells)
-        if not below or numbers == len(cells):
-            continue
-        set_apart, widest = not filled[at - 1], max(map(len, above))
-        if len(cells) > widest and len(below[0]) >= len(cells):
-            only_titles = widest == 1 and any(head[0][: head[at].index(cells[0]) + 1])
-            fewer_fields = not numbers and len(head[0]) < min(map(len, below))
-            named_fully = sum(map(bool, head[0][1:])) == len(head[0]) - 1 >= len(head[at]) - 1
-            if (only_titles or set_apart or fewer_fields) and not named_fully:
-                return at
-        # Where the title is as wide as the table, only its wording and the gap set it apart.
-        is_phrase = len(above) == 1 and " " in above[0][0] and " " not in "".join(cells)
-        is_title = is_phrase and (widest == 1 or re.search(r"\d{4}", above[0][-1]))
-        if set_apart and is_title and not re.search(r"\d", "".join(cells)):
-            return at
-    return 0
+    if has_totals_label(table):
+        yield (
+            f"{source}: the last row looks like totals, but does not hold the sums of the rows "
+            "above it. It is joined as a row."
+        )
 
 
 def _batches(rows: Iterator[Row], size: int) -> Iterator[tuple[list[str], Ints]]:
@@ -135,9 +125,12 @@ def _columns(
         row = batch[offsets[at] : offsets[at + 1]]
         short = len(row) < named
         fix = "Add the missing separators" if short else "Quote cells that hold a separator"
+        may_be_header = not short and first_index + at < _TITLE_ROWS
         raise JoinlabError(
             f"{place(first_index + at)} has {counted(len(row), 'cell')} where the header has "
             f"{named}: {' | '.join(row)[:60]!r}. {fix}, or remove the row."
+            + " If it names the columns, remove the rows above it."
+            * may_be_header
         )
 
     starts, lengths = starts[keep], lengths[keep]

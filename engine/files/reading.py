@@ -7,31 +7,45 @@ import pandas as pd
 
 from engine import limits
 from engine.errors import JoinlabError
-from engine.files.content import check_bytes, file_bytes
+from engine.files.content import check_bytes, file_bytes, split_sheet
 from engine.files.grid import Loaded
 from engine.table import Table
 
+_ZIP = b"PK\x03\x04"
+
 
 def read_path(path: str | Path) -> Loaded:
-    return read_bytes(file_bytes(path), Path(path).name)
+    file, sheet = split_sheet(path)
+    return read_bytes(file_bytes(file), file.name, sheet)
 
 
-def read_bytes(data: bytes, file_name: str) -> Loaded:
-    """CSV, TSV, xlsx or Parquet. The table is named after the file."""
+def read_bytes(data: bytes, file_name: str, sheet: str | None = None) -> Loaded:
+    """CSV, TSV, xlsx or Parquet. The table is named after the file, or the sheet if given."""
     check_bytes(file_name, len(data))
     name = PurePath(file_name).stem
+    if sheet is not None and not data.startswith(_ZIP):
+        raise JoinlabError(f"{file_name} is not a workbook, so it has no sheet {sheet[:40]!r}.")
     # Each reader is imported when needed, as its library takes longer to load than a file.
     if data.startswith(b"PAR1") and b"\0" in data:
         from engine.files.parquet import read_parquet
 
         return read_parquet(data, name, file_name)
-    if data.startswith(b"PK\x03\x04"):
+    if data.startswith(_ZIP):
         from engine.files.xlsx import read_xlsx
 
-        return read_xlsx(data, name, file_name)
+        return read_xlsx(data, name, file_name, sheet)
     from engine.files.delimited import read_csv
 
     return read_csv(data, name, file_name)
+
+
+def sheet_names(data: bytes, file_name: str) -> list[str]:
+    """A workbook's sheets that have data, the likeliest first. Other files have none."""
+    if not data.startswith(_ZIP):
+        return []
+    from engine.files.xlsx import sheets_with_data
+
+    return sheets_with_data(data, file_name)
 
 
 def read_pasted(text: str, name: str) -> Loaded:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import JoinlabError
+from engine.files.content import split_sheet
 
 
 def check_targets(targets: Iterable[str | Path], inputs: Iterable[str | Path] = ()) -> None:
     """Refuse, before any work is done, to write over an input or twice to one file."""
-    taken = [(Path(path), "is an input, and is never overwritten") for path in inputs]
+    taken = [(split_sheet(path)[0], "is an input, and is never overwritten") for path in inputs]
     for target in map(Path, targets):
         with _explained(target):
             for other, why in taken:

@@ -1,42 +1,105 @@
-"""The first visible sheet of an Excel workbook that has rows and columns, read by calamine."""
+"""A sheet of an Excel workbook, read by calamine."""
 
 import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
+from itertools import dropwhile, islice
+from typing import NamedTuple
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from engine.cells import cell_text
 from engine.errors import JoinlabError
 from engine.files.content import check_bytes
-from engine.files.grid import Loaded, read_grid
-from engine.table import check_size
+from engine.files.grid import HEAD_ROWS, Loaded, read_grid
+from engine.files.header import find_header
+from engine.table import check_size, folded
+from engine.words import unknown
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
 
 
-def read_xlsx(data: bytes, name: str, source: str) -> Loaded:
+class _Sheet(NamedTuple):
+    title: str
+    cells: CalamineSheet
+    columns: list[str]
+
+
+def read_xlsx(data: bytes, name: str, source: str, wanted: str | None = None) -> Loaded:
+    """The `wanted` sheet, or else the first visible one that has rows and columns."""
+    with _opened(data, source) as book:
+        sheets = _sheets(book)
+        titles = {folded(title): title for title in book.sheet_names}
+        if wanted is not None and folded(wanted) not in titles:
+            raise JoinlabError(f"{source}: {unknown('sheet', wanted, book.sheet_names)}")
+        if wanted is None and not sheets:
+            raise JoinlabError(f"{source} is empty: none of its sheets has a cell with a value.")
+        title = sheets[0].title if wanted is None else titles[folded(wanted)]
+        loaded = (each.cells for each in sheets if each.title == title)
+        sheet = next(loaded, None) or book.get_sheet_by_name(title, load_merged_cells=False)
+    others = [other for other in sheets if other.title != title]
+    place = f"{source}:{title}" if others or wanted else source
+    name = name if wanted is None else title
+    table, notes = read_grid(_rows(sheet), name, place, lambda index: f"{place}, row {index + 1}")
+    table.elsewhere = {
+        folded(column): f"Sheet {title!r} was read, and sheet {other.title!r} has that column: "
+        f"choose it, in a command as {source}:{other.title}."
+        for other in reversed(others)
+        for column in filter(None, other.columns)
+    }
+    if others and wanted is None:
+        notes = (f"{source} has several sheets; {title!r} was read.", *notes)
+    return Loaded(table, notes)
+
+
+def sheets_with_data(data: bytes, source: str) -> list[str]:
+    with _opened(data, source) as book:
+        return [sheet.title for sheet in _sheets(book) if sheet.cells.height > 1]
+
+
+@contextmanager
+def _opened(data: bytes, source: str) -> Iterator[CalamineWorkbook]:
     try:
         _check_extent(zipfile.ZipFile(io.BytesIO(data)), source)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        titles = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
-        sheet = max(sheets, key=lambda s: (min(s.height, 2), min(s.width, 2)), default=None)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise JoinlabError(
             f"{source} is not a table, or is a damaged workbook. Save it again as xlsx or CSV."
         ) from None
-    if sheet is None or not sheet.start:
-        raise JoinlabError(f"{source} is empty: none of its sheets has a cell with a value.")
-    notes = [f"{source} has several sheets; {sheet.name!r} was read."] if len(titles) > 1 else []
-    rows = ([_text(cell) for cell in row] for row in sheet.iter_rows(preserve_errors=True))
-    margin = [""] * sheet.start[1]  # so that messages count columns from A
-    grid = (margin + row if any(row) else [] for row in rows)
-    table, doubts = read_grid(grid, name, source, lambda index: f"{source}, row {index + 1}")
-    return Loaded(table, (*notes, *doubts))
+
+
+def _sheets(book: CalamineWorkbook) -> list[_Sheet]:
+    """The visible sheets that hold something, with covers and notes after the tables."""
+    found = []
+    for about in book.sheets_metadata:
+        if about.visible == SheetVisibleEnum.Visible:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            if head := list(islice(dropwhile(_is_blank, _rows(sheet)), HEAD_ROWS)):
+                found.append(_Sheet(sheet.name, sheet, find_header(head)[1]))
+    return sorted(found, key=lambda sheet: (sheet.cells.height < 2, sheet.cells.width < 2))
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+    if sheet.start:
+        margin = [""] * sheet.start[1]  # so that messages count columns from A
+        for cells in sheet.iter_rows(preserve_errors=True):
+            row = [_text(cell) for cell in cells]
+            yield margin + row if any(row) else []
+
+
+def _is_blank(row: list[str]) -> bool:
+    return not "".join(row).strip()
 
 
 def _check_extent(archive: zipfile.ZipFile, source: str) -> None:

@@ -13,6 +13,7 @@ from engine.arrays import Ints
 from engine.errors import JoinlabError
 from engine.inputs import Inputs
 from engine.keys import encode_keys
+from engine.ordering import check_order
 from engine.table import Table
 
 if TYPE_CHECKING:
@@ -42,6 +43,8 @@ class Aggregate:
         is_text = "as text" in self._values.readings[0] and self._column.dtype.kind != "f"
         if function in ("sum", "avg") and is_text:
             raise JoinlabError(f"{self.name} needs numbers, and {self._values.readings[0]}")
+        if function in ("min", "max") and is_text:
+            check_order(self.name, [self._column])
 
     def over(self, rows: Ints, groups: Ints, count: int) -> "pd.Series[Any]":
         """The value for each of `count` groups, where `rows[i]` is in `groups[i]`."""

@@ -17,7 +17,7 @@ def add_scenario_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         metavar="FILE",
         help="LEFT RIGHT: two tables (CSV, TSV, xlsx or Parquet), or as many as an operator takes; "
-        "or one scenario file",
+        "or one scenario file. Name a sheet as book.xlsx:Sheet",
     )
     add_flags(parser, Scenario, skip={"inputs"})
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 import engine
 from engine.cells import column_text
 from engine.errors import JoinlabError
-from engine.files.reading import read_bytes, read_keys, read_pasted
+from engine.files.reading import read_bytes, read_keys, read_pasted, read_path, sheet_names
+from engine.files.targets import check_targets
 
 ROWS = [["id", "name", "dept"], ["1", "José", "10"], ["2", "Lee, Ann", "NA"], ["3", "Zoë", None]]
 CLEAN = 'id,name,dept\n1,José,10\n2,"Lee, Ann",NA\n3,Zoë,\n'
@@ -54,6 +55,11 @@ SAVED = {
     "title with a comma": f"Staff, 2024\n\n{SEMICOLONS}".encode(),
     "title from a spreadsheet": f"Staff list,,\n,,\n{CLEAN},,\n".encode(),
     "export details": f"Exported,2024-01-31\nBy,Ann\n\n{CLEAN}".encode(),
+    "title and details": f"Staff\nExported,2024-01-31\n\n{CLEAN}".encode(),
+    "details from a spreadsheet": f"Staff,,\nExported,2024-01-31,\nBy,Ann,\n{CLEAN}".encode(),
+    "details in any words": f"Firma,ACME,\n{CLEAN}".encode(),
+    "xlsx with details": workbook([["Staff"], ["Exported", date(2024, 1, 31)], [], *ROWS]),
+    "xlsx with details and no gap": workbook([["Author:", "Ann"], ["Site", "Oslo"], *ROWS]),
     "sep line": f"sep=;\n{SEMICOLONS}".encode(),
     "empty rows": ("\n" + CLEAN.replace("\n", "\n  \n\n")).encode(),
     "padded": ' id , name ,dept\n1,  José\xa0, 10\n2, "Lee, Ann" ,NA \n3,Zoë, \n'.encode(),
@@ -129,6 +135,14 @@ def test_whatever_the_csv_module_writes_is_read_back(cells, separator):
         ("k,,\na,b,c\n", [["k", "column 2", "column 3"], ["a", "b", "c"]]),
         ('k\n1\n""\n\na;b\n', [["k"], ["1"], [None], ["a;b"]]),
         ("k,v\n", [["k", "v"]]),
+        (
+            "k,v,\na,1,\nb,away,ill\nc,2,\nd,3,\n",
+            [
+                ["k", "v", "column 3"],
+                *(["a", "1", None], ["b", "away", "ill"], ["c", "2", None], ["d", "3", None]),
+            ],
+        ),
+        ("k,2024-01-31\n\na,away\nb,1\n", [["k", "2024-01-31"], ["a", "away"], ["b", "1"]]),
     ],
 )
 def test_no_row_is_taken_for_a_title(text, expected):
@@ -139,7 +153,8 @@ def test_no_row_is_taken_for_a_title(text, expected):
     ("text", "doubt"),
     [
         ("1,2\n3,4\n", "row of numbers"),
-        ("k,v\na,1\nTotal,1\n", "totals"),
+        ("k,v\na,1\nTotal,1\n", "does not hold the sums"),
+        ("Company,ACME,,\na,b,c,d\ne,f,g,h\n", "may be a title or export details"),
         ("k,v\n,kg\n1,2\n3,4\n5,6\n", "units"),
         ("Staff\nk,v\na,b\n", "line 2 holds the column names"),
     ],
@@ -147,6 +162,50 @@ def test_no_row_is_taken_for_a_title(text, expected):
 def test_a_doubtful_row_is_pointed_out(text, doubt):
     (note,) = read_bytes(text.encode(), "a.csv").notes
     assert doubt in note
+
+
+@pytest.mark.parametrize("above", ["Exported,2024-01-31\n", "Staff,\nBy:,Ann\nSite,Oslo\n,\n"])
+def test_details_as_wide_as_the_table_are_skipped(above):
+    loaded = read_bytes(f"{above}k,v\n1,a\n2,b\n".encode(), "a.csv")
+    assert rows_of(loaded) == [["k", "v"], ["1", "a"], ["2", "b"]]
+    with pytest.raises(JoinlabError, match=r"no column 'x'.*header was guessed: a.csv, line"):
+        loaded.table.column("x")
+
+
+@pytest.mark.parametrize(
+    ("rows", "kept"),
+    [
+        ("a;0.1;x\nb;0.2;y\nTotal;0.3;", 2),
+        ("1;n/a;5\n2;4;5\n3;7;5\nGrand total:;11;15", 3),
+        ("a;1.200,50 €;\nb;3;\nSum;1.203,50 €;", 2),
+        ("a;1;5\nb;4;5\nTotal;5;11", 3),
+        ("a;1;x\nb;4;y\nTotal;5;France", 3),
+        ("Shell;1;\nBP;2;\nTotal;3;", 3),
+        ("a;0;\nb;0;\nTotal;0;", 3),
+        ("a;1;\nb;4;\nTotal;;", 3),
+        ("a;1;\nb;4;\nc;5;", 3),
+    ],
+)
+def test_a_last_row_is_left_out_only_if_it_is_labelled_and_adds_up(rows, kept):
+    loaded = read_bytes(f"k;v;w\n{rows}\n".encode(), "a.csv")
+    assert len(loaded.table) == kept
+    assert any("left out" in note for note in loaded.notes) == (kept == rows.count("\n"))
+
+
+def test_a_sheet_can_be_named(tmp_path):
+    path = tmp_path / "book.xlsx"
+    path.write_bytes(data := workbook([["Read me"]], [["a", "b"], [1, 2]], [["Staff"], [], *ROWS]))
+    assert sheet_names(data, "book.xlsx") == ["Sheet2", "Sheet3"]
+    with pytest.raises(JoinlabError, match=r"no column 'DEPT'.*as book\.xlsx:Sheet3"):
+        read_path(path).table.column("DEPT")
+    loaded = read_path(f"{path}:sheet3")
+    assert (loaded.table.name, rows_of(loaded)) == ("Sheet3", ROWS)
+    with pytest.raises(JoinlabError, match="no sheet 'Sales'"):
+        read_path(f"{path}:Sales")
+    with pytest.raises(JoinlabError, match="never overwritten"):
+        check_targets([path], [f"{path}:Sheet3"])
+    with pytest.raises(JoinlabError, match="not a workbook"):
+        read_bytes(SAVED["clean"], "a.csv", "Sheet3")
 
 
 def test_a_header_of_two_rows_is_pointed_out():
