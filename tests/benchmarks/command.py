@@ -17,6 +17,9 @@ COMMANDS = [
     "run --example textbook --memory 3 --json",
     "run r.csv s.csv --on k --memory 102 --output result.csv",
     "run --example first-spill --html replay.html",
+    "run --example textbook --handout handout.html",
+    "run --example textbook --events events.parquet",
+    "chain --example social-graph",
     "worksheet --seed 1 --output sheet.html",
 ]
 

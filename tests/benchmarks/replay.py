@@ -22,6 +22,15 @@ CASES = {
     "textbook, partitioning": "example=textbook&step=150000",
     "textbook, probing": "example=textbook&step=600000",
 }
+CHART = "document.querySelector('.js-plotly-plot .legend')"
+PAGES = {  # and what shows that each is ready; the server has not served it before
+    "cost": "document.querySelector('.cost-working')",
+    "compare": CHART,
+    "skew": CHART,
+    "lessons?lesson=05-grace-hash-join": STAGE,
+    "practice": "document.querySelector('[data-testid=stForm]')",
+}
+MEMORIES = (3, 4, 10, 77, 2000)
 FRAME_RATE = """(seconds) => new Promise((resolve) => {
   const step = () => Number(SLIDER.getAttribute("aria-valuenow"));
   const [start, first] = [performance.now(), step()];
@@ -89,13 +98,16 @@ def jumps(page, address, rerun):
     def change_memory(memory):
         page.get_by_label("Memory, in frames").fill(str(memory))
         page.wait_for_timeout(700)
-        shown = f"document.querySelector('.stage').textContent.includes(' {memory} frames')"
+        shown = f"document.querySelector('.stage').textContent.includes(' {memory:,} frames')"
         return input_to_paint(page, partial(page.keyboard.press, "Enter"), shown)
 
     for algorithm in ALGORITHMS:
         open_replay(page, address, f"example=textbook&algorithm={algorithm}")
-        slowest, change = max(jump() for _ in range(5)), median(map(change_memory, (60, 77, 90)))
-        yield algorithm, slowest, slowest / rerun, change, change / rerun
+        changes, slowest = [], 0
+        for memory in MEMORIES:
+            changes.append(change_memory(memory))
+            slowest = max(slowest, jump(), jump())
+        yield algorithm, *(f"{ms:,.0f} ({ms / rerun:.1f})" for ms in (slowest, *changes))
 
 
 def main():
@@ -109,6 +121,10 @@ def main():
             ]
             header = ["Baseline rerun", "Baseline's first charts", "First stage", "First plots"]
             table("Opening the page, ms", header, [(rerun, first, *ours)])
+            others = [
+                first_paint(browser, f"{address}/{path}", done) for path, done in PAGES.items()
+            ]
+            table("Opening the other pages, ms", [f"`/{path}`" for path in PAGES], [others])
             with visitor(browser) as page:
                 header = [
                     "",
@@ -119,5 +135,5 @@ def main():
                     "Steps/s",
                 ]
                 table("Stepping and playing", header, stepping(page, address, rerun))
-                header = ["", "Slowest of 5 jumps, ms", "Reruns", "Change of M, ms", "Reruns"]
-                table("Jumps and changes on `textbook`", header, jumps(page, address, rerun))
+                header = ["", "Slowest jump", *(f"To M = {memory:,}" for memory in MEMORIES)]
+                table("On `textbook`, ms (reruns)", header, jumps(page, address, rerun))

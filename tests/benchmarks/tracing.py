@@ -7,9 +7,11 @@ import pandas as pd
 
 import engine
 from engine.algorithms import ALGORITHMS
+from engine.operators import OPERATORS
 from tests.benchmarks.harness import baseline_join_milliseconds, milliseconds, peak_megabytes, table
 
 SCALES = {"textbook": 1, "10×": 10}
+TWO_PASSES = {"textbook": (30, 102, 500, 1000, 2000), "10×": (102, 2000)}  # as the baseline needs
 MAIN = ("grace", "hybrid", "sort-merge")
 
 
@@ -47,11 +49,12 @@ def merge(data):
 
 
 def against_plain_python():
-    for name, scale in SCALES.items():
-        data = tables(scale)
-        plain = baseline_join_milliseconds(data[1].k, data[0].k)
-        ours = milliseconds(partial(join, data))
-        yield name, len(join(data).trace), plain, ours, plain / ours
+    for name, memories in TWO_PASSES.items():
+        data = tables(SCALES[name])
+        for memory in memories:
+            plain = baseline_join_milliseconds(data[1].k, data[0].k, memory)
+            ours = (milliseconds(partial(join, data, each, memory), 7) for each in MAIN)
+            yield name, memory, plain, *(f"{ms:,.0f} ({plain / ms:.0f}×)" for ms in ours)
 
 
 def against_pandas():
@@ -78,17 +81,32 @@ def growth():
         )
 
 
+CASES = {
+    "6 rows": ({"scale": 0.00005}, 102),
+    **{f"M = {memory:,}": ({"scale": 1}, memory) for memory in (3, 4, 10, 102, 2000)},
+    "Zipf 1.2": ({"scale": 1, "skew": 1.2}, 102),
+    "Text": ({"scale": 1, "keys": "text"}, 102),
+    "Two columns": ({"scale": 1, "keys": "two columns"}, 102),
+    "10×, M = 3": ({"scale": 10}, 3),
+    "10×, M = 102": ({"scale": 10}, 102),
+}
+
+
 def every_algorithm():
-    def timed(algorithm, data, memory):
+    def timed(algorithm, recipe, memory):
+        left, right, on = data = tables(**recipe)
+        work = partial(join, data, algorithm, memory)
+        if operator := OPERATORS.get(algorithm):
+            frames = (left, right, right)[: operator.inputs]
+            options = {"on": on, "memory": memory, "rows_per_page": (100, 80)}
+            work = partial(engine.operate, algorithm, *frames, **options)
         try:
-            return milliseconds(partial(join, data, algorithm, memory), 1 if memory < 30 else 3)
+            return milliseconds(work, 1 if memory < 10 else 3)
         except engine.JoinlabError:
             return "refused"
 
-    cases = [(tables(0.0001), 102), *((tables(1), m) for m in (3, 10, 102, 2000))]
-    cases += [(tables(1, skew=1.2), 102), (tables(10), 3), (tables(10), 102)]
-    for algorithm in ALGORITHMS:
-        yield algorithm, *(timed(algorithm, *case) for case in cases)
+    for algorithm in ALGORITHMS | OPERATORS:
+        yield algorithm, *(timed(algorithm, *case) for case in CASES.values())
 
 
 def nested_loops():
@@ -104,23 +122,13 @@ def nested_loops():
 
 def main():
     table(
-        "Tracing a Grace join",
-        ["Size", "Events", "Plain Python, ms", "joinlab, ms", "Times faster"],
+        "Tracing, ms (times faster)",
+        ["Size", "M", "Plain Python", *MAIN],
         against_plain_python(),
     )
     table("Traced, with the result, ms", ["Keys", "Size", "pandas.merge", *MAIN], against_pandas())
     table("Ten times the rows", ["", "Times the time", "Times the memory", "MB at 10×"], growth())
-    sizes = [
-        "14 rows",
-        "M = 3",
-        "M = 10",
-        "M = 102",
-        "M = 2,000",
-        "Zipf 1.2",
-        "10×, M = 3",
-        "10×, M = 102",
-    ]
-    table("Every algorithm, traced, ms", ["", *sizes], every_algorithm())
+    table("Every algorithm, traced, ms", ["", *CASES], every_algorithm())
     table(
         "Nested loops on `textbook`, R outer",
         ["", "I/Os", "Events", "ms", "MB", "Open a step, ms"],
