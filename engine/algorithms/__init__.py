@@ -1,34 +1,25 @@
-"""The join algorithms, one to a file. To add one, write its file and list it here."""
+"""The join algorithms. To add one, write its file and name that file here."""
 
-from engine.algorithms import (
-    adaptive,
-    classic,
-    grace,
-    hybrid,
-    index_loop,
-    nested_loops,
-    parallel,
-    simple,
-    sort_merge,
-    symmetric,
+from importlib import import_module
+
+from engine.algorithms.definition import Algorithm
+
+_FILES = (  # in the order of the menus
+    "classic",
+    "grace",
+    "hybrid",
+    "simple",
+    "nested_loops",
+    "index_loop",
+    "sort_merge",
+    "adaptive",
+    "symmetric",
+    "parallel",
 )
-
 ALGORITHMS = {
-    algorithm.name: algorithm
-    for algorithm in (
-        classic.CLASSIC,
-        grace.GRACE,
-        hybrid.HYBRID,
-        simple.SIMPLE,
-        nested_loops.TUPLE_LOOP,
-        nested_loops.PAGE_LOOP,
-        nested_loops.BLOCK_LOOP,
-        index_loop.INDEX_LOOP,
-        sort_merge.SORT_MERGE,
-        sort_merge.REFINED,
-        adaptive.ADAPTIVE,
-        symmetric.SYMMETRIC,
-        parallel.PARALLEL,
-    )
+    found.name: found
+    for file in _FILES
+    for found in vars(import_module(f"{__name__}.{file}")).values()
+    if isinstance(found, Algorithm)
 }
 BASIC = [name for name, algorithm in ALGORITHMS.items() if not algorithm.advanced]
