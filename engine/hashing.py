@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -63,12 +63,15 @@ class Hash:
     divisor: int = 1  # for `mod`: the digits that earlier levels have used up
     ends: Ints | None = None  # for uneven buckets: where each one's range of remainders ends
     exact: bool = False  # the value is a bucket already
+    table: Ints | None = None  # each key's bucket, for a function that many passes use
 
     @property
     def buckets(self) -> int:
         return int(self.modulus) if self.ends is None else len(self.ends)
 
     def __call__(self, codes: Ints) -> Ints:
+        if self.table is not None:
+            return self.table.take(codes)
         values = self.values(codes)
         if self.divisor > 1:
             values = values // self.divisor if self.divisor < 2**63 else values * 0
@@ -77,6 +80,10 @@ class Hash:
         left = values - values // n * n if many else values % n
         remainders: Ints = left.astype(np.intp)
         return remainders if self.ends is None else self.ends.searchsorted(remainders, "right")
+
+    def tabulated(self, keys: Keys) -> "Hash":
+        buckets = self(np.arange(keys.distinct))
+        return replace(self, table=buckets.astype(np.min_scalar_type(-self.buckets)))
 
     def working(self, code: int) -> str:
         """The sum as a student would write it: `4 mod 3 = 1`."""

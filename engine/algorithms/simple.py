@@ -16,7 +16,7 @@ from engine.primitives.bit_filter import use_filter
 from engine.primitives.chunks import build_and_probe
 from engine.primitives.partition import partition
 from engine.primitives.split import Split
-from engine.primitives.statistics import next_range
+from engine.primitives.statistics import fitting_ranges
 from engine.storage import File
 
 
@@ -31,12 +31,13 @@ def simple(run: Context, build: File, probe: File) -> None:
     use_filter(run, build)
     # Several hash values to a page, so that a range can be cut close to the size of memory.
     values = max(min(len(build), 8 * build.pages), 1)
-    slices = run.hashes.after(None, values)
+    slices = run.hashes.after(None, values).tabulated(run.inputs.keys)
+    ranges = fitting_ranges(run, build, slices, frames)
     for number in count(1):
         if run.fits(build) or not len(probe):
             build_and_probe(run, build, probe, cause=Cause.RESIDENT)
             return
-        resident = next_range(run, build, slices, frames)
+        resident = next(ranges, None)
         if resident is None:
             reason = f"Each hash value left in {build.name} has more rows than memory holds"
             run.decide("chunks", f"{reason}: join it in chunks.", build)

@@ -1,8 +1,11 @@
 """What a database knows about its data without reading it again: counts kept as it was written."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Ints, Mask
 from engine.context import Context
 from engine.hashing import Hash
 from engine.ledger import Cause
@@ -38,22 +41,22 @@ def commonest(codes: Ints) -> tuple[int, int]:
     return int(keys[counts.argmax()]), int(counts.max())
 
 
-def next_range(run: Context, build: File, slices: Hash, frames: int) -> Resident | None:
-    """The next stretch of hash values whose rows fit in these frames, if there is one."""
-    codes = run.codes(build)
-    sizes = np.bincount(
-        slices(codes if build.level else codes[codes >= 0]), minlength=slices.buckets
-    )
-    capacity = frames * build.rows_per_page
-    fitting = np.flatnonzero((sizes > 0) & (sizes <= capacity))
-    if not len(fitting):
-        return None
-    first = int(fitting[0])
-    stop = first + int(sizes[first:].cumsum().searchsorted(capacity, "right"))
-    earlier = np.flatnonzero(sizes[:first])
-    first = int(earlier[-1]) + 1 if len(earlier) else 0  # empty values cost nothing to include
-    text = f"{slices.name} values {first} to {stop - 1}"
-    return Resident(text, frames, lambda _, values: (first <= values) & (values < stop))
+def fitting_ranges(run: Context, build: File, slices: Hash, frames: int) -> Iterator[Resident]:
+    """One stretch of hash values after another, each with as many rows as fit in these frames."""
+    codes, capacity = run.codes(build), frames * build.rows_per_page
+    sizes = np.bincount(slices(codes[codes >= 0]), minlength=slices.buckets)
+    while len(fitting := np.flatnonzero((sizes > 0) & (sizes <= capacity))):
+        first = int(fitting[0])
+        stop = first + int(sizes[first:].cumsum().searchsorted(capacity, "right"))
+        earlier = np.flatnonzero(sizes[:first])
+        first = int(earlier[-1]) + 1 if len(earlier) else 0  # empty values cost nothing to include
+        sizes[first:stop] = 0
+        text = f"{slices.name} values {first} to {stop - 1}"
+        yield Resident(text, frames, partial(_within, first, stop))
+
+
+def _within(first: int, stop: int, codes: Ints, values: Ints) -> Mask:
+    return (first <= values) & (values < stop)
 
 
 def most_common_keys(run: Context, build: File, probe: File, frames: int) -> Resident:
