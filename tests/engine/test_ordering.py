@@ -1,4 +1,4 @@
-"""Numbers are never put in the order of text."""
+"""Numbers and dates are never put in the order of text."""
 
 import pandas as pd
 import pytest
@@ -47,6 +47,14 @@ def test_a_stray_cell_among_numbers_is_named(cells, stray):
 )
 def test_numbers_text_and_codes_keep_their_order(cells, expected):
     assert largest(cells) == expected
+
+
+@pytest.mark.parametrize("stray", ["31/01/2023", "1.2.2023", "31 Jan 2023", "Jan 31, 2023", "n/a"])
+def test_dates_are_ordered_only_with_the_year_first(stray):
+    for cells in (["2024-01-31", "2024-02-01", stray], [stray, "01/02/2024"]):
+        with pytest.raises(engine.JoinlabError, match=f"year first, and '{stray}' in column v"):
+            largest(cells)
+    assert passing(["2023-12-31", "2024-01-31 09:30:00"], "R.v < '2024'") == ["2023-12-31"]
 
 
 def test_a_predicate_still_orders_text_and_tests_any_column_for_equality():
