@@ -49,7 +49,8 @@ def read_xlsx(data: bytes, name: str, source: str, wanted: str | None = None) ->
         loaded = (each.cells for each in sheets if each.title == title)
         sheet = next(loaded, None) or book.get_sheet_by_name(title, load_merged_cells=False)
     others = [other for other in sheets if other.title != title]
-    place = f"{source}:{title}" if others or wanted else source
+    is_one_of_several = wanted or any(other.cells.height > 1 for other in others)
+    place = f"{source}:{title}" if is_one_of_several else source
     name = name if wanted is None else title
     table, notes = read_grid(_rows(sheet), name, place, lambda index: f"{place}, row {index + 1}")
     table.elsewhere = {

@@ -1,5 +1,6 @@
 """One's own tables in a real browser, from the dialog to the replay and on into a link."""
 
+import io
 import tomllib
 from importlib.resources import files
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -83,6 +84,21 @@ def test_uploaded_files_replay_and_travel_in_the_link(page, dialog, stranger):
     stranger.goto(page.url)
     assert shown_run(stranger).scenario == run.scenario
     expect(timeline(stranger)).to_have_attribute("aria-valuenow", "1")
+
+
+def test_a_workbook_with_several_sheets_has_a_menu(page, dialog):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for title, column in (("Summary", "count"), ("Staff", "dept")):
+            pd.DataFrame({column: [2, 2], "v": 0}).to_excel(writer, sheet_name=title, index=False)
+    upload(dialog, "S", "depts.csv", DEPTS)
+    expect(dialog).to_contain_text("depts: 2")
+    upload(dialog, "R", "book.xlsx", book.getvalue())
+    dialog.get_by_role("combobox", name="Sheet of R").click()
+    page.get_by_role("option", name="Staff").click()
+    expect(dialog).to_contain_text("2 of 2 rows of R")
+    expect(dialog.get_by_role("combobox", name="Sheet of S")).to_have_count(0)
+    join(dialog)
+    assert shown_run(page).result.title.tolist() == ["Sales", "Sales"]
 
 
 def test_two_lists_of_keys_join_at_one_click(page, dialog):

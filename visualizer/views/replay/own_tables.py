@@ -33,10 +33,13 @@ SCENARIO_FILE = "Open a scenario"
 _CARRIED_OVER = ("algorithm", "memory", "how", "book", "build")
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 20, 30
 _HASHED_BY_HAND_ROWS = 40
+# Streamlit has no setting for them. A grid's rows are still added and deleted without one.
+_NO_TOOLBARS = '<style>[role="dialog"] [data-testid="stElementToolbar"] { display: none; }</style>'
 
 
 @st.dialog("Your tables", width="large")
 def open_dialog(current: Scenario) -> None:
+    st.html(_NO_TOOLBARS)
     top = st.container(horizontal=True, horizontal_alignment="distribute")
     source = top.segmented_control(
         "Source",

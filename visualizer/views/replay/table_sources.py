@@ -1,6 +1,7 @@
 """The ways to enter a table. What was entered lives in the visitor's own session, never a cache."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 import pandas as pd
@@ -8,7 +9,7 @@ import streamlit as st
 
 from engine.errors import JoinlabError
 from engine.files.grid import Loaded, read_grid
-from engine.files.reading import read_bytes, read_keys, read_pasted
+from engine.files.reading import read_bytes, read_keys, read_pasted, sheet_names
 from engine.files.scenario_file import open_scenario
 from engine.scenario import Scenario
 
@@ -79,31 +80,49 @@ def from_grid(side: str) -> Loaded | None:
 
 
 def from_upload(side: str) -> Loaded | None:
-    return _uploaded(f"Table {side}: CSV, TSV, xlsx or Parquet", side, read_bytes)
+    upload = _uploaded(f"Table {side}: CSV, TSV, xlsx or Parquet", side)
+    if not upload:
+        return None
+    sheets, sheet = upload.read(sheet_names), None
+    if len(sheets) > 1:
+        sheet = st.selectbox(f"Sheet of {side}", sheets, **remembered(f"sheet-{side}-{sheets}"))
+    return upload.read(read_bytes, sheet)
 
 
 def from_scenario_file() -> tuple[Scenario, int] | None:
-    return _uploaded("A scenario file that joinlab saved", "scenario", open_scenario)
+    upload = _uploaded("A scenario file that joinlab saved", "scenario")
+    return upload.read(open_scenario) if upload else None
 
 
-def _uploaded(label: str, slot: str, read: Callable[[bytes, str], T]) -> T | None:
-    """Read a file once. It is kept until it is removed or replaced."""
-    uploads = _kept("uploads")  # by slot: its name, and what reading it gave
+@dataclass
+class _Upload:
+    data: bytes
+    name: str
+    outcomes: dict[object, tuple[object, object]] = field(default_factory=dict)  # by reader
+
+    def read(self, reader: Callable[..., T], *choice: object) -> T:
+        """The file is read again only for another choice."""
+        if reader not in self.outcomes or self.outcomes[reader][0] != choice:
+            try:
+                self.outcomes[reader] = choice, reader(self.data, self.name, *choice)
+            except JoinlabError as error:
+                self.outcomes[reader] = choice, str(error)
+        _, outcome = self.outcomes[reader]
+        if isinstance(outcome, str):
+            raise JoinlabError(outcome)
+        return cast(T, outcome)
+
+
+def _uploaded(label: str, slot: str) -> _Upload | None:
+    """A file is kept until it is removed or replaced."""
+    uploads: dict[str, _Upload] = _kept("uploads")
 
     def forget() -> None:
         uploads.pop(slot, None)
 
     file = st.file_uploader(label, key=f"own-file-{slot}", on_change=forget)
     if file and slot not in uploads:
-        try:
-            uploads[slot] = (file.name, read(file.getvalue(), file.name))
-        except JoinlabError as error:
-            uploads[slot] = (file.name, str(error))
-    if slot not in uploads:
-        return None
-    name, outcome = uploads[slot]
-    if isinstance(outcome, str):
-        raise JoinlabError(outcome)
-    if not file:
-        st.text(f"Still using {name}")
-    return cast(T, outcome)
+        uploads[slot] = _Upload(file.getvalue(), file.name)
+    if slot in uploads and not file:
+        st.text(f"Still using {uploads[slot].name}")
+    return uploads.get(slot)
