@@ -60,8 +60,8 @@ def _result(sheet: Sheet) -> Extra | None:
     pages, counted = size_result(sheet), sheet.problem.write_result
     if counted and pages is None:
         raise JoinlabError(
-            "To count writing the result, give result-pages; or its rows (result-rows, "
-            "join-selectivity or distinct keys) and result-rows-per-page."
+            "To count writing the result, give result-pages. If that is in rows or a selectivity, "
+            "or follows from distinct keys, give result-rows-per-page."
         )
     if pages is None:
         return None

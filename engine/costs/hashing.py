@@ -51,15 +51,15 @@ def hybrid(sheet: Sheet) -> Estimate:
     r, s, frames = sheet.build.pages, sheet.probe.pages, sheet.budget
     k = _hybrid_partitions(sheet)
     if k == 0:
-        sheet.remark("No partition can stay in memory beside the others' buffers: as Grace")
+        sheet.remark("If partitions are equal, none fits beside the others' buffers: as Grace")
         estimate = grace(sheet)
-        estimate.derived = "Memory is too small to keep a partition, so this is Grace's cost."
+        estimate.derived = "Memory cannot keep one of equal partitions, so this is Grace's cost."
         return estimate
     size = "{r}" if frames.fudge == 1 else "{f} × {r}"
     beside = "{k}" if frames.buffer == 1 else f"{{k}} × {frames.buffer}"
     beside += f" + {frames.output}" if frames.output else ""
     how = "as given" if k == sheet.problem.partitions else "the fewest that let one stay in memory"
-    sheet.step(f"Partitions: {how}", "", k)
+    sheet.step(f"Partitions of equal size: {how}", "", k)
     sheet.remark(
         "One fits beside the buffers",
         f"⌈{size} / {{k}}⌉ + {beside} ≤ {{M}}",

@@ -85,6 +85,11 @@ def _outer_rows(sheet: Sheet) -> Number:
     outer = sheet.build
     if outer.rows is None:
         side, other = ("r", "right") if outer.name == "R" else ("s", "left")
+        if sheet.problem.algorithm == "index-nested-loop":
+            raise JoinlabError(
+                f"With the index on {sheet.probe.name}, each row of {outer.name} probes it. "
+                f"Give {side}-rows; or, for an index on {outer.name}, set build to {other}."
+            )
         raise JoinlabError(
             f"This loop works row by row, and {outer.name} is its outer input. "
             f"Give {side}-rows, or set build to {other} to put {sheet.probe.name} outside."

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from engine.books import BookName
 from engine.budget import Exchange
-from engine.costs.quantities import LARGEST, Amount, Bytes, Count, Share, Size
+from engine.costs.quantities import LARGEST, Amount, Bytes, Count, Share, Size, read_number
 from engine.options import CommaList, Options, option_name
 
 Source = Literal["stored", "scattered", "materialized", "pipelined"]
@@ -77,7 +77,9 @@ class Problem(Options):
     join_selectivity: Share | None = _optional("share of all pairs of rows that join: 1/125")
     result_rows: Size | None = _optional("rows of the result")
     result_rows_per_page: Count | None = _optional("rows on a page of the result")
-    result_pages: Size | None = _optional("pages of the result")
+    result_pages: Size | None = _optional(
+        "pages of the result; or '4000 rows'; or a join selectivity, such as 1/125"
+    )
     write_result: bool | None = _optional("count writing the result, whatever the book does")
 
     read_ms: Amount | None = _optional("milliseconds to read a page")
@@ -92,8 +94,9 @@ class Problem(Options):
     s_first_pass_partitions: PartitionSizes | None = _optional(
         "the same for S; otherwise they are in proportion to R's"
     )
-    fudge: float = Field(
-        default=1, ge=1, le=100, description="frames of hash table per page of rows"
+    fudge: Annotated[Amount, Field(ge=1, le=100)] = Field(
+        default=1,
+        description="frames of hash table per page of rows; for a load factor of 0.8, 1/0.8",
     )
     load_factor: Annotated[Share, Field(ge=0.01)] | None = _optional(
         "how full a hash table may be: 1 / fudge"
@@ -116,15 +119,18 @@ class Problem(Options):
     @classmethod
     def _read_units(cls, options: dict[str, Any]) -> dict[str, Any]:
         """A size typed with its unit goes to the option for that unit."""
-        for name, stem in (("r_pages", "r"), ("s_pages", "s"), ("memory", "memory")):
+        for name in ("r_pages", "s_pages", "result_pages", "memory"):
             if not isinstance(options.get(name), str):
                 continue
-            text = options[name].strip().lower()
+            stem, text = name.removesuffix("_pages"), options[name].strip().lower()
             number, _, unit = text.rpartition(" ")
             if unit in ("pages", "blocks", "frames", "buffers"):
                 options[name] = number
             elif unit in ("rows", "tuples", "records") and name != "memory":
                 _move(options, name, f"{stem}_rows", number)
+            elif stem == "result":
+                if _is_share(text):
+                    _move(options, name, "join_selectivity", text)
             elif text[:1].isdigit() and text.endswith(("b", "bytes")):
                 _move(options, name, f"{stem}_bytes", text)
         return options
@@ -132,6 +138,13 @@ class Problem(Options):
     @property
     def hash_fudge(self) -> float:
         return self.fudge / (self.load_factor or 1)
+
+
+def _is_share(text: str) -> bool:
+    try:
+        return 0 < float(str(read_number(text))) < 1
+    except ValueError:
+        return False
 
 
 def _move(options: dict[str, Any], source: str, target: str, value: str) -> None:

@@ -1,14 +1,20 @@
-"""Numbers as students type them: 1,000, 1e9, 1/125, 80% and 4 KB."""
+"""Numbers as students type them: 1,000, 1e9, 1/125, 80%, 4 KB and 300 + 10 × 1,200."""
 
+import math
 import re
+from contextlib import suppress
 from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from engine.rounding import nearest
+
 LARGEST = 10**15
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?")
+_SIGNS = str.maketrans(dict(zip("×x·−÷⌈⌊⌉⌋", [*"***-/", "ceil(", "floor(", ")", ")"], strict=True)))
 _DECIMAL = r"(\d{1,18}(?:\.\d{1,18})?)"
 _SIZED = re.compile(r"(\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?) ?([KMGTP]?)I?B(?:YTES)?")
 
@@ -26,6 +32,23 @@ def read_number(value: object) -> object:
         return float(f"{percent[1]}e-2")
     ratio = re.fullmatch(rf"{_DECIMAL} ?/ ?{_DECIMAL}", text.replace(",", ""))
     return float(ratio[1]) / float(ratio[2]) if ratio and float(ratio[2]) else text
+
+
+def read_sum(value: object) -> object:
+    """A number, or arithmetic as the working writes it, to the nearest whole number."""
+    if not isinstance(value, str) or not re.search(r"[\d)⌉⌋] *[-+*/(×x·−÷]", value):
+        return read_number(value)
+    from simpleeval import InvalidExpression, simple_eval
+
+    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", value.strip().translate(_SIGNS))
+    text = re.sub(r"(?<=[\d)]) *(?=[(cf])", "*", text)  # 3(r + s)
+    with suppress(ArithmeticError, InvalidExpression, SyntaxError, TypeError, ValueError):
+        if re.fullmatch(r"([-+/(). \d]|\*(?!\*)|ceil|floor){1,150}", text):
+            total = simple_eval(text, functions={"ceil": math.ceil, "floor": math.floor})
+            return nearest(Fraction(total))
+    raise ValueError(
+        f"Cannot work out {value[:40]!r}. Give a number, or a sum such as 300 + ceil(30/4) * 90."
+    )
 
 
 def _bytes(value: object) -> object:

@@ -8,18 +8,18 @@ from pydantic import BeforeValidator, Field
 from engine.costs import backwards
 from engine.costs.backwards import Found
 from engine.costs.problem import Problem
-from engine.costs.quantities import Count, read_number
+from engine.costs.quantities import Count, read_sum
 from engine.costs.slips import explain
 from engine.costs.solver import solve
 from engine.options import Options
 
-Answer = Annotated[int, Field(ge=0, le=10**40), BeforeValidator(read_number)]
+Answer = Annotated[int, Field(ge=0, le=10**40), BeforeValidator(read_sum)]
 _PASS = "A pass reads the data once, so Grace with one partitioning pass takes 2"
 
 
 class Questions(Options):
     got: Answer | None = Field(
-        default=None, description="your own answer: name the slip that gives it"
+        default=None, description="your own answer, such as 12300 or 300+10*1200, to find its slip"
     )
     memory_for_passes: Count | None = Field(
         default=None, description=f"least memory for so many passes. {_PASS}"
@@ -47,14 +47,18 @@ class Questions(Options):
 
 
 def _diagnose(problem: Problem, got: int) -> Found[str | None]:
-    reasons = explain(problem, got)
-    if reasons:
-        first, *others = reasons
-        evidence = [f"Or: {reason.text}" for reason in others[:3]]
-        if any(reason.kind == "other side" for reason in reasons[:4]):
-            side = "right" if solve(problem).sheet.build.name == "R" else "left"
-            evidence.append(f"To price the inputs that way round, set build to {side}.")
-        return Found(first.kind, first.text, evidence)
-    io = solve(problem).io
-    gap = f"{abs(got - io):,} {'more' if got > io else 'less'} than {io:,}"
-    return Found(None, f"No book listed here and no usual slip gives {got:,}, which is {gap}.", [])
+    answer, reasons = solve(problem), explain(problem, got)
+    by = "as derived here" if answer.derived else f"by {answer.sheet.book.short_title}"
+    right = f"The answer {by} is {answer.formula} = {answer.io:,}."
+    if not reasons:
+        gap = f"{abs(got - answer.io):,} too {'many' if got > answer.io else 'few'}"
+        sentence = f"No book listed here and no usual slip gives {got:,}, which is {gap}."
+        return Found(None, sentence, [right])
+    first, *others = reasons
+    evidence = [*first.working, *(f"Or: {reason.text}" for reason in others[:3])]
+    if any(reason.kind == "other side" for reason in reasons[:4]):
+        side = "right" if answer.sheet.build.name == "R" else "left"
+        evidence.append(f"To price the inputs that way round, set build to {side}.")
+    if first.kind != "correct":
+        evidence.append(f"You got {got:,}. {right}")
+    return Found(first.kind, first.text, evidence)

@@ -11,15 +11,17 @@ from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
 from engine.costs.sheet import Number, signed
 from engine.costs.solver import solve
+from engine.costs.unequal import unequal_plans
 from engine.errors import JoinlabError
 from engine.rounding import nearest
 
 
 class Reason(NamedTuple):
-    kind: str  # correct, misprint, other side, slip, book, algorithm, or two slips
+    kind: str  # correct, misprint, other side, other plan, slip, book, algorithm, or two slips
     text: str
     io: int
     formula: str = ""
+    working: tuple[str, ...] = ()
 
 
 class Misprint(NamedTuple):
@@ -47,6 +49,7 @@ def explain(problem: Problem, got: int) -> list[Reason]:
     found = [reason for reason in wrong_answers(problem) if reason.io == got]
     by_books = {reason.formula for reason in found if reason.kind == "book"}
     found = [reason for reason in found if reason.kind != "slip" or reason.formula not in by_books]
+    found = sorted([*_other_plans(answer, got)][:1] + found, key=_likelihood)
     return found or [reason for reason in _two_slips(answer) if reason.io == got][:3]
 
 
@@ -65,9 +68,12 @@ def wrong_answers(problem: Problem) -> list[Reason]:
         if other_way and formula.inputs == formula_for(answer.algorithm).inputs:
             text = f"That is the cost of another algorithm. {formula.title}: {other_way.formula}."
             reasons.append(Reason("algorithm", text, other_way.io))
-    order = ("misprint", "other side", "book", "slip", "algorithm")
     wrong = [reason for reason in reasons if reason.io != answer.io and reason.io > 0]
-    return sorted(wrong, key=lambda reason: order.index(reason.kind))
+    return sorted(wrong, key=_likelihood)
+
+
+def _likelihood(reason: Reason) -> int:
+    return ("misprint", "other side", "book", "other plan", "slip", "algorithm").index(reason.kind)
 
 
 def other_readings(problem: Problem) -> Iterator[tuple[str, Cost]]:
@@ -77,6 +83,13 @@ def other_readings(problem: Problem) -> Iterator[tuple[str, Cost]]:
     for name, book in BOOKS.items():
         if other := _variant(answer, book=name):
             yield f"That is the answer by {book.short_title}, whose rule {other.convention}.", other
+
+
+def _other_plans(answer: Cost, got: int) -> Iterator[Reason]:
+    for io, assumption, working in unequal_plans(answer):
+        if io == got:
+            text = f"That is right for unequal partitions: {assumption}. Here they are equal."
+            yield Reason("other plan", text, io, working=working)
 
 
 def _misread(answer: Cost, text: str, other: Cost) -> Reason:

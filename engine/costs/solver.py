@@ -60,7 +60,8 @@ def _solve(problem: Problem, side: str) -> Cost:
     sheet = Sheet(work.steps, problem, BOOKS[problem.book], frames, build, probe)
     if has_sides:
         reason = ", as the smaller" if side == "smaller" and build.pages < probe.pages else ""
-        sheet.remark(f"{build.name} is the {sheet.role} input{reason}")
+        index = f"; the index is on {probe.name}" * (problem.algorithm == "index-nested-loop")
+        sheet.remark(f"{build.name} is the {sheet.role} input{reason}{index}")
     estimate = formula.work(sheet)
     around = extras(sheet, estimate, joins=joins, pairs=problem.algorithm in FORMULAS)
     return Cost(sheet, estimate, around)

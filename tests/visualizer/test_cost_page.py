@@ -72,6 +72,24 @@ def test_the_other_side_is_no_slip_when_the_page_chose(app, page):
     expect(page.get_by_role("combobox", name="Build or outer")).to_be_visible()
 
 
+def test_the_index_loop_says_which_side_has_the_index(app, page):
+    sizes = "r-pages=90&r-rows=900&s-pages=30&s-rows=60&memory=5&probe-cost=2"
+    page.goto(f"{app}/cost?{sizes}&algorithm=index-nested-loop")
+    expect(page.locator(".cost-heading h2")).to_contain_text(f"index on R: {30 + 60 * 2} I/Os")
+    page.get_by_role("combobox", name="Build or outer").click()
+    page.get_by_role("option", name="index on S").click()
+    expect(page.locator(".cost-heading h2")).to_contain_text(f"index on S: {90 + 900 * 2:,} I/Os")
+
+
+def test_a_phone_shows_every_group_and_the_working_before_the_ranking(app, page):
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{app}/cost")
+    working = page.get_by_role("table", name="Working").bounding_box()
+    assert working["y"] < page.get_by_role("button", name="Grace hash").bounding_box()["y"]
+    for group in fields.GROUPS:
+        expect(page.get_by_text(group, exact=True)).to_be_in_viewport(ratio=0.9)
+
+
 def test_what_was_typed_is_not_relabelled():
     said = wording.for_page("fill cannot be 'r-rows': it should be a number.")
     assert said.startswith("“Fill” cannot be 'r-rows'")

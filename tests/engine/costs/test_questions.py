@@ -9,7 +9,9 @@ from engine import JoinlabError
 from engine.books import BOOKS
 from engine.costs import FORMULAS, Problem, solve
 from engine.costs.backwards import largest_input, least_memory, tie
+from engine.costs.questions import Questions
 from engine.costs.slips import explain, wrong_answers
+from engine.costs.unequal import unequal_plans
 
 BLOCK = Problem(algorithm="block-nested-loop", r_pages=500, s_pages=1000, memory=35)
 GRACE = Problem(r_pages=50, s_pages=100, memory=20)
@@ -47,6 +49,60 @@ SORT = Problem(algorithm="external-sort", r_pages=250, memory=5)
 def test_the_slip_is_named(problem, got, words):
     reasons = explain(problem, got)
     assert words in reasons[0].text if words else reasons == []
+
+
+@pytest.mark.parametrize(
+    ("sizes", "got", "line"),
+    [
+        (dict(r_pages=1200, s_pages=300, memory=32), 1500 + 2 * (280 + 1120), "32 − 2 − 10 = 20"),
+        (dict(r_pages=1000, s_pages=500, memory=102), 1500 + 2 * (405 + 810), "102 − 2 − 5 = 95"),
+        (dict(r_pages=1000, s_pages=500, memory=102), 1500 + 2 * (402 + 804), "102 − 0 − 4 = 98"),
+        (dict(r_pages=1000, s_pages=500, memory=102, fudge=2), 1500 + 6 * 455, "/ 2⌋ = 45"),
+        (
+            dict(r_pages=1200, s_pages=300, memory=32, write_result=True, result_pages=7),
+            4300 + 7,
+            "+ 7 = 4,307",
+        ),
+    ],
+)
+def test_hybrid_with_unequal_partitions_is_a_valid_answer(sizes, got, line):
+    problem = Problem(algorithm="hybrid", **sizes)
+    reason, *_ = explain(problem, got)
+    assert reason.kind == "other plan" and line in "\n".join(reason.working)
+    assert any("equal" in line.label for line in solve(problem).working)
+
+
+def test_no_unequal_plan_is_offered_where_none_fits():
+    assert not [*unequal_plans(solve(GRACE.changed(algorithm="hybrid", memory=6)))]
+
+
+@pytest.mark.parametrize("got", [16_500, 16_000, 15_000, 4500, 7])
+def test_a_diagnosis_states_the_right_answer(got):
+    found = Questions(got=got).answer(BLOCK)["got"]
+    assert "= 16,500." in [found.sentence, *found.evidence][-1]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["12,300", "300+10*1200", "300 + ⌈300 / (33 − 2)⌉ × 1,200", "3(100 + 4000)", "1.23e4"],
+)
+def test_an_answer_may_be_a_sum(typed):
+    assert Questions(got=typed).got == 12_300
+
+
+@pytest.mark.parametrize("typed", ["1/0", "9**9**9", "3 +", "1-5", "2*ceil", "2*()", "1+a"])
+def test_a_sum_that_has_no_answer_is_refused(typed):
+    with pytest.raises(JoinlabError):
+        Questions(got=typed)
+
+
+def test_one_field_takes_each_way_of_giving_a_size():
+    assert Problem(result_pages="4000 rows") == Problem(result_rows=4000)
+    assert Problem(result_pages="1/125") == Problem(join_selectivity=0.008)
+    assert Problem(result_pages="200").result_pages == 200
+    assert Problem(fudge="1/0.75").hash_fudge == Problem(load_factor=0.75).hash_fudge
+    with pytest.raises(JoinlabError, match="fudge cannot be"):
+        Problem(fudge="0.5")
 
 
 def test_wrong_answers_are_wrong():

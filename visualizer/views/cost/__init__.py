@@ -45,7 +45,7 @@ def show() -> None:
     side, main = st.container(key="cost-answer").columns([1, 2.7], gap="large")
     with side:
         _ranking(problem)
-        fields.text("got", "I got another number. Why?", placeholder="Type your answer")
+        fields.text("got", "I got another number. Why?")
     with main:
         for reply in replies:
             st.html(sheet.reply(reply))
@@ -93,6 +93,7 @@ def _answer(answer: Cost) -> None:
             icon=":material/play_arrow:",
             query_params=parameters,
         )
-    st.html(sheet.working(answer) + sheet.books(by_book(answer.problem), answer.book))
+    st.html(sheet.working(answer))
+    st.html(sheet.books(by_book(answer.problem), answer.book))
     if remark:
         st.caption(chrome.plain(remark))

@@ -38,9 +38,7 @@ GROUPS = {
     },
     "Result": {
         "write_result": "Write result",
-        "result_pages": "Result pages",
-        "result_rows": "Result rows",
-        "join_selectivity": "Join selectivity",
+        "result_pages": "Result: pages, rows or selectivity",
         "result_rows_per_page": "Result rows per page",
     },
     "Time": {
@@ -56,7 +54,6 @@ GROUPS = {
         "first_pass_partitions": "R first partitions",
         "s_first_pass_partitions": "S first partitions",
         "fudge": "Fudge",
-        "load_factor": "Load factor",
         "run_pages": "Run pages",
         "fan_in": "Fan-in",
     },
@@ -69,11 +66,38 @@ GROUPS = {
     },
 }
 # Shown only when a link sets them, or a message asks for them.
-UNGROUPED = {**_both(bytes="bytes"), "memory_bytes": "Memory bytes", "t_pages": "T, pages"}
+UNGROUPED = {
+    **_both(bytes="bytes"),
+    "memory_bytes": "Memory bytes",
+    "t_pages": "T, pages",
+    "result_rows": "Result rows",
+    "join_selectivity": "Join selectivity",
+    "load_factor": "Load factor",
+}
 FIRST = {"r_pages": "R, pages", "s_pages": "S, pages", "memory": "Memory, frames"}
 GROUP_OF = {name: title for title, group in GROUPS.items() for name in group}
 MORE = UNGROUPED | {name: GROUPS[title][name] for name, title in GROUP_OF.items()}
 SIDES = {"left": "R", "right": "S"}
+INDEXED_SIDES = {
+    "smaller": "smaller; index on the other",
+    "left": "R; index on S",
+    "right": "S; index on R",
+    "cheaper": "cheaper; index on both",
+}
+# The label of any other field says all that its description would.
+EXPLAINED = {
+    *_both(selectivity="", projection="", input=""),
+    *("header_bytes", "fill", "probe_cost", "index_levels", "matches", "clustered"),
+    *("join_selectivity", "write_ms", "buffer_pages", "kept_frames", "rounding", "partitions"),
+    *("first_pass_partitions", "s_first_pass_partitions", "fudge", "load_factor", "run_pages"),
+    *("fan_in", "memory_for_passes", "input_for_passes", "tie_with"),
+}
+EXAMPLES = {
+    **dict.fromkeys(("r_pages", "s_pages"), "500, or 4 GB"),
+    "memory": "102, or 816 KB",
+    "result_pages": "200, 4000 rows, or 1/125",
+    "got": "12300, or 300 + 10 * 1200",
+}
 
 
 def show_form(wanted: list[str], mentioned: list[str]) -> None:
@@ -87,9 +111,11 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
         for name, label in FIRST.items():
             text(name, label, width=140 if name == "memory" else 130)
         _select("book", "Book", BOOK_TITLES, width=160)
-        opened = st.pills("More", list(GROUPS), key="cost-group", label_visibility="collapsed")
+        opened = st.pills(
+            "More", list(GROUPS), key="cost-group", label_visibility="collapsed", wrap=True
+        )
     # What is set stays in view, so that nothing hidden changes the answer.
-    named = wanted + mentioned
+    named = wanted + mentioned + ["build"] * _probes_index()
     in_view = [name for name in MORE if name in named or option_name(name) in st.query_params]
     with st.container(horizontal=True, vertical_alignment="bottom", key="cost-more"):
         for name in dict.fromkeys([*GROUPS.get(opened or "", ()), *in_view]):
@@ -98,7 +124,7 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
 
 def text(name: str, label: str, **look: Any) -> None:
     default = OPTIONS[name].default
-    look = {"placeholder": None if default is None else str(default), **look}
+    look = {"placeholder": EXAMPLES.get(name) if default is None else str(default), **look}
     st.text_input(label, **_bound(name, _in_link(name) or ""), help=_help(name), **look)
 
 
@@ -108,6 +134,8 @@ def _field(name: str, label: str) -> None:
         st.checkbox(label, **_bound(name, _is_true(name)), help=_help(name))
     elif name == "write_result":
         _select(name, label, {"": "as the book", "true": "count it", "false": "omit it"}, width=150)
+    elif name == "build" and _probes_index():
+        _select(name, label, INDEXED_SIDES, width=235)
     elif name == "tie_with":
         titles = {name: formula.title for name, formula in FORMULAS.items() if formula.inputs == 2}
         _select(name, label, {"": "none", **titles}, width=220)
@@ -155,4 +183,8 @@ def _is_true(name: str) -> bool:
 
 
 def _help(name: str) -> str | None:
-    return OPTIONS[name].description
+    return OPTIONS[name].description if name in EXPLAINED else None
+
+
+def _probes_index() -> bool:
+    return _in_link("algorithm") == "index-nested-loop"

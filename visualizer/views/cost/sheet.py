@@ -26,8 +26,9 @@ def heading(answer: Cost) -> str:
         source = "Derived formula"
     if answer.extras:
         source += " for the algorithm alone"
+    index = f", index on {answer.sheet.probe.name}" * (answer.algorithm == "index-nested-loop")
     return (
-        f"<div class='cost-heading'><h2>{answer.title}: {answer.io:,} I/Os</h2>"
+        f"<div class='cost-heading'><h2>{answer.title}{index}: {answer.io:,} I/Os</h2>"
         f"<span>{' · '.join(counts)}</span>"
         f"<p>{source}: <b>{_symbols(answer.symbolic)}</b> "
         f"<span>where {_symbols(answer.legend)}</span></p>"
@@ -40,10 +41,11 @@ def working(answer: Cost) -> str:
     rows = []
     for label, expression, result in answer.working:
         equals = " = " if expression and result else ""
-        rows.append(
-            f"<tr class='{'total' if label == 'Total I/O' else ''}'><th>{escape(label)}</th>"
-            f"<td>{escape(expression)}{equals}<b>{escape(result)}</b></td></tr>"
-        )
+        cells = f"<th colspan='2'>{escape(label)}</th>"
+        if expression or result:
+            worked = f"{escape(expression)}{equals}<b>{escape(result)}</b>"
+            cells = f"<th>{escape(label)}</th><td>{worked}</td>"
+        rows.append(f"<tr class='{'total' if label == 'Total I/O' else ''}'>{cells}</tr>")
     return f"<table class='cost-working' aria-label='Working'>{''.join(rows)}</table>"
 
 
