@@ -45,6 +45,7 @@ export function createPlots(plotly) {
   function redrawOne() {
     scheduled = null;
     const isStale = (plot) => plot.wanted && plot.chart.clientWidth && plot.drawn !== plot.wanted.text;
+    plots.filter((plot) => !plot.drawnAt && isStale(plot)).forEach(redraw); // empty ones do not take turns
     const [plot] = plots.filter(isStale).sort((a, b) => a.drawnAt - b.drawnAt);
     if (plot && !plot.busy && performance.now() - plot.drawnAt > REST) redraw(plot);
     if (plots.some((each) => each.busy || isStale(each))) schedule();
