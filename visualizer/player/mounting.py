@@ -14,6 +14,10 @@ from streamlit.components.v2.types import ComponentRenderer
 from visualizer.player.folders import ASSETS, plotly_folder
 
 _PLOTLY = "plotly.js.gz"
+# Inside this wrapper for other module systems, a browser parses all of Plotly a second time.
+_WRAPPER = re.compile(
+    rb"^\(\s*function\(root, factory\).*?\(\) => \{(.*)return Plotly;\s*\}\)\);\s*\Z", re.S | re.M
+)
 _LOADER = """
 export default async function (component) {
   const { render } = await import(new URL("ADDRESS", document.baseURI));
@@ -58,7 +62,7 @@ def preload(module: str) -> None:
 def _packed_plotly() -> TemporaryDirectory[str]:
     """Streamlit would compress the script again for every visit, which takes 0.2 s."""
     folder = TemporaryDirectory(prefix="joinlab-")
-    source = (plotly_folder() / "plotly.min.js").read_bytes()
+    source = _WRAPPER.sub(rb"\1", (plotly_folder() / "plotly.min.js").read_bytes(), count=1)
     Path(folder.name, _PLOTLY).write_bytes(gzip.compress(source, 5))
     return folder
 
