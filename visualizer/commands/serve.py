@@ -21,12 +21,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
+    from visualizer.privacy import keep_address_private
+
     flags = [f"--server.address={args.host}", f"--server.headless={args.no_browser}"]
     if args.port is not None:
         flags.append(f"--server.port={args.port}")
     _check_address(args.host, args.port or 0)
     if args.lessons:
         _offer_lessons(args.lessons)
+    keep_address_private()
     streamlit(["run", str(APP), *flags], prog_name="streamlit")
 
 
