@@ -180,3 +180,27 @@ def test_a_key_that_is_not_chosen_yet_is_no_error(dialog):
 def test_the_server_takes_the_largest_file_that_the_engine_does():
     config = tomllib.loads((files("visualizer") / ".streamlit/config.toml").read_text("utf-8"))
     assert config["server"]["maxUploadSize"] * 1_000_000 == MAX_FILE_BYTES
+
+
+def test_a_stored_scenario_that_cannot_run_opens_to_be_mended(page, dialog):
+    prices = pd.DataFrame({"k": ["1", "2", "3"], "price": ["2", "12", "n/a"]})
+    tables = Table("Goods", prices), Table("Stock", prices[["k"]])
+    stored = engine.Scenario(inputs=tables, on="k", where="R.price < 5")
+    dialog.get_by_text("Open a scenario").click()
+    upload(dialog, "scenario", "a.joinlab.json", save_scenario(stored, 0))
+    expect(dialog).to_contain_text("Goods: 3 rows")
+    join(dialog)
+    expect(page.get_by_role("alert")).to_contain_text("'n/a' in column price")
+
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("tab", name="Predicate").click()
+    page.get_by_role("button", name="Remove it").click()
+    expect(timeline(page)).to_be_visible()
+    assert shown_run(page).result_rows == 3
+    page.keyboard.press("Escape")
+
+    dialog = open_dialog(page)
+    dialog.get_by_text("Edit a grid").click()
+    expect(dialog).to_contain_text("3 of 3 rows of R have a match in S")
+    join(dialog)
+    assert shown_run(page).scenario.inputs == tables

@@ -38,6 +38,11 @@ def read() -> tuple[Scenario, int]:
 def use(scenario: Scenario, step: int = 0) -> None:
     """Show this scenario from now on. One that cannot run is refused, and nothing changes."""
     cached_run(scenario)
+    restore(scenario, step)
+
+
+def restore(scenario: Scenario, step: int) -> None:
+    """Show a saved scenario even if it cannot run, so that its tables or options can be mended."""
     st.query_params.from_dict(_parameters(scenario, step))
     st.session_state["replay-starts"] = st.session_state.get("replay-starts", 0) + 1
 
@@ -47,13 +52,13 @@ def open_replay(scenario: Scenario, step: int = 0) -> None:
     chrome.switch_page("replay", _parameters(scenario, step))
 
 
-def use_brought(scenario: Scenario, step: int) -> None:
+def with_awaited_settings(scenario: Scenario, step: int) -> tuple[Scenario, int]:
     """Tables that the address was waiting for get its settings and its step back."""
     parameters = st.query_params.to_dict()
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
     if digests == _digests(scenario) and digests not in st.session_state.get("replay-tables", {}):
-        scenario, step = from_link(parameters, scenario.inputs), _step(parameters)
-    use(scenario, step)
+        return from_link(parameters, scenario.inputs), _step(parameters)
+    return scenario, step
 
 
 def last_shown() -> Scenario:

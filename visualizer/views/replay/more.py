@@ -1,12 +1,15 @@
 """The options under More. Only those that the data and the algorithm use are shown."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from engine.books import BOOKS
+from engine.errors import JoinlabError
 from engine.hashing import HASH_NAMES
+from engine.inputs import tables_of
 from engine.matching import KEEPS
 from engine.operator_examples import ALL_EXAMPLES
 from engine.predicate import OPERATORS
@@ -34,7 +37,8 @@ def show_more(fields: Fields) -> None:
             type="tertiary",
         )
     if scenario.inputs and scenario.has_key:
-        st.caption(plain(" ".join(cached_run(scenario).keys.readings)))
+        with suppress(JoinlabError):  # the page says why, and these options may mend it
+            st.caption(plain(" ".join(cached_run(scenario).keys.readings)))
     sections = {"Join": _join, "Algorithm": _algorithm, "Predicate": _predicate, "Frames": _frames}
     if scenario.operator:
         sections = {"Operator": _operator, "Algorithm": _algorithm, "Frames": _frames}
@@ -156,7 +160,7 @@ def _generator(fields: Fields) -> None:
 
 def _predicate(fields: Fields) -> None:
     scenario = fields.scenario
-    tables = cached_run(scenario).inputs.tables
+    tables = tables_of(scenario)[:2]
     columns = [
         f"{SIDES[side]}.{name}" for side, table in enumerate(tables) for name in table.columns
     ]

@@ -61,8 +61,9 @@ def open_dialog(current: Scenario) -> None:
     if chosen is None:
         st.caption("Nothing to join yet: complete or correct what is above.")
         return
+    show = address.restore if source == SCENARIO_FILE else address.use
     try:
-        address.use_brought(*chosen)
+        show(*address.with_awaited_settings(*chosen))
     except JoinlabError as error:
         show_error(error)
     else:

@@ -2,16 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Any, TypeVar, cast
 
 import pandas as pd
 import streamlit as st
 
+from engine.cells import as_arrow, as_text
 from engine.errors import JoinlabError
 from engine.files.grid import Loaded, read_grid
 from engine.files.reading import read_bytes, read_keys, read_pasted, sheet_names
 from engine.files.scenario_file import open_scenario
 from engine.scenario import Scenario
+from engine.storage import SIDES
+from engine.table import Table
+from visualizer.views.replay import address
 
 T = TypeVar("T")
 
@@ -21,8 +26,8 @@ _PASTE_EXAMPLES = {
     "T": "DeptNo, Budget\n1, 300\n2, 450",
 }
 _KEY_EXAMPLES = {"R": "7, 3, 11, 6, 4", "S": "4, 9, 7, 7, 3", "T": "3, 7, 8"}
-_GRID_COLUMNS = list("ABCD")
-_GRID_ROWS = 5
+_BLANK_ROWS, _BLANK_COLUMNS = 5, 4
+_MOST_GRID_ROWS, _MOST_GRID_COLUMNS = 1_000, len(ascii_uppercase)
 
 
 def remembered(name: str) -> dict[str, Any]:
@@ -57,10 +62,16 @@ def from_paste(side: str) -> Loaded | None:
 
 
 def from_grid(side: str) -> Loaded | None:
-    key, values = f"own-grid-{side}", _kept("grids")
+    """It starts from the visitor's own table on the page, if that is small."""
+    shown = dict(zip(SIDES, address.last_shown().inputs, strict=False)).get(side)
+    if shown is not None and (
+        len(shown) > _MOST_GRID_ROWS or len(shown.columns) > _MOST_GRID_COLUMNS
+    ):
+        shown = None
+    name, digest = (side, "") if shown is None else (shown.name, shown.digest)
+    key, values = f"own-grid-{side}{digest}", _kept("grids")
     if key not in st.session_state:  # the editor holds only its changes to this starting point
-        rows = [["key", f"{side.lower()}_value", "", ""]] + [[""] * 4] * _GRID_ROWS
-        values[f"{key}-start"] = values.get(key, pd.DataFrame(rows, columns=_GRID_COLUMNS))
+        values[f"{key}-start"] = values.get(key, _first_grid(side, shown))
     st.caption(f"Table {side}. The first row names the columns.")
     edited = st.data_editor(
         values[f"{key}-start"],
@@ -75,8 +86,18 @@ def from_grid(side: str) -> Loaded | None:
     cells: list[list[str]] = [
         row if any(row) else [] for row in edited.fillna("").to_numpy().tolist()
     ]
-    loaded = read_grid(cells, side, side, lambda index: f"{side}, row {index + 1}")
+    loaded = read_grid(cells, name, side, lambda index: f"{side}, row {index + 1}")
     return loaded if len(loaded.table) else None
+
+
+def _first_grid(side: str, table: Table | None) -> pd.DataFrame:
+    rows: list[Any] = [["key", f"{side.lower()}_value"], *[[]] * _BLANK_ROWS]
+    if table is not None:
+        columns = (as_text(as_arrow(column)).to_pylist() for _, column in table.frame.items())
+        rows = [table.columns, *zip(*columns, strict=True)]
+    width = max(len(rows[0]), _BLANK_COLUMNS)
+    grid = pd.DataFrame(map(list, rows), dtype=object).reindex(columns=range(width))
+    return grid.astype("str").fillna("").set_axis(list(ascii_uppercase[:width]), axis="columns")
 
 
 def from_upload(side: str) -> Loaded | None:
