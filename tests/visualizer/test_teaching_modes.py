@@ -84,8 +84,8 @@ def test_a_lecture_is_larger_follows_a_clicker_and_keeps_the_future_back(page, r
     stage, narration = sizes()
     page.get_by_role("button", name="Present").click()
     page.wait_for_function("() => document.fullscreenElement?.matches('.joinlab')")
-    assert sizes()[0] > 1.25 * stage and sizes()[1] > 2 * narration
-    expect(page.locator(".code")).to_be_hidden()
+    assert sizes()[0] > 1.25 * stage and sizes()[1] > 1.5 * narration
+    expect(page.locator(".code li").last).to_be_in_viewport()
     expect(page.locator(".plot:visible")).to_have_count(0)
     assert not serious_findings(page)
 
@@ -141,3 +141,15 @@ def test_reduced_motion_is_respected(page, app, motion, moves):
         }"""
     )
     assert bool(flying) == moves
+
+
+@pytest.mark.parametrize("keys", ["p", "pfki", "pfkiq"])
+def test_a_lecture_names_the_algorithm_and_its_line_and_cuts_no_text(page, app, keys):
+    open_replay(page, f"{app}/?example=resident-partition&step=70")
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator(".code h2")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".code [aria-current]")).to_be_in_viewport(ratio=1)
+    cut = """(all) => all.filter((each) => each.scrollWidth > each.clientWidth + 1
+        || each.scrollHeight > each.clientHeight + 2).map((each) => each.textContent)"""
+    assert page.locator(".code, .narration, .plot h2, .plot p").evaluate_all(cut) == []

@@ -1,9 +1,9 @@
-// Lecture mode: the whole screen for the stage, the narration and the plots that are chosen.
+// Lecture mode: the whole screen for the stage, the pseudocode, the narration and the plots that are chosen.
 import { element, toggleButton } from "./dom.js";
 
 const PLOTS = [["Fill", "f"], ["Skew", "k"], ["I/O", "i"]];
 const IDLE = 2500; // milliseconds without the pointer, after which the controls fade
-const PLOT_SCREEN = 1100; // plots are magnified as if the screen were this wide
+const PLOT_SCREEN = 1280; // plots are magnified as if the screen were this wide
 
 export function createLecture({ root, plots, usualPlots, advance, stage, changed }) {
   let on = false, ahead = false, zoom = 0, idle;
@@ -38,6 +38,7 @@ export function createLecture({ root, plots, usualPlots, advance, stage, changed
     zoomButton.set(zoom > 0);
     aheadButton.set(ahead);
     root.classList.toggle("zoomed", zoom > 0);
+    root.classList.toggle("one-line", zoom > 0 || chosen.size > 0);
     root.style.setProperty("--plots", chosen.size);
     plots.choose(on ? [...chosen] : usualPlots);
     changed();

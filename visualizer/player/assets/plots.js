@@ -8,6 +8,7 @@ const LAYOUT = {
   plot_bgcolor: "rgba(0,0,0,0)",
   legend: { x: 1, xanchor: "left", y: 1, itemclick: false, itemdoubleclick: false, itemwidth: 30 },
   bargap: 0.25,
+  dragmode: false, // a swipe scrolls the page
 };
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
 const REST = 50; // milliseconds before the same plot is redrawn

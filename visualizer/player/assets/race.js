@@ -3,7 +3,7 @@ import { speedMenu } from "./controls.js";
 import { element, number } from "./dom.js";
 import { feed } from "./feed.js";
 import { listenForKeys } from "./keys.js";
-import { createStage } from "./stage.js";
+import { createStage, scrollToMemory } from "./stage.js";
 import { createTransport } from "./transport.js";
 
 const SPEEDS = [2, 5, 15, 30];
@@ -29,6 +29,7 @@ function createRace(host, request) {
     track.replaceChildren(...lanes.map((lane) => lane.root));
     controls.load({ ...overview, counts: {} }, { stops: [{ step: 0 }, { step: overview.steps - 1 }] });
     cursor.load(overview.steps, scene);
+    track.querySelectorAll(".stage").forEach(scrollToMemory);
   }
 
   function show(scene, index) {

@@ -57,11 +57,20 @@ function draw([kind, , style, x, y, width, height, text, size, hover]) {
 
 function fly(node, shape, duration) {
   const [fromX, fromY] = shape[10];
-  const transform = [`translate(${fromX - shape[3]}px, ${fromY - shape[4]}px)`, "none"];
+  const [x, y] = [fromX - shape[3], fromY - shape[4]];
+  const transform = [`translate(${x}px, ${y}px)`, "none"];
   // Starting an animation holds its frame back, so the step is painted first, with the row at rest.
-  node.style.transform = transform[0];
+  node.setAttribute("transform", `translate(${x} ${y})`);
   requestAnimationFrame(() => setTimeout(() => {
     node.animate({ transform }, { duration, easing: "ease-in-out" });
-    node.removeAttribute("style");
+    node.removeAttribute("transform");
   }));
+}
+
+// On a phone the stage scrolls sideways, and most of what happens is in memory.
+export function scrollToMemory(stage) {
+  const memory = stage.querySelector(".memory");
+  if (!memory || stage.scrollWidth <= stage.clientWidth) return;
+  stage.tabIndex = 0;
+  stage.scrollLeft += memory.getBoundingClientRect().left - stage.getBoundingClientRect().left - 16;
 }

@@ -2,6 +2,7 @@
 import { feed } from "./feed.js";
 import { startPlotly } from "./library.js";
 import { createPlayer } from "./player.js";
+import { scrollToMemory } from "./stage.js";
 
 let left; // where the Replay page was, should its visitor look at another page and come back
 
@@ -17,14 +18,6 @@ export function render(component) {
   if (!isNew) return;
   if (returning) host.joinlab.player.cursor.go(returning);
   scrollToMemory(host.querySelector(".stage"));
-}
-
-// On a phone the stage scrolls sideways, and most of what happens is in memory.
-function scrollToMemory(stage) {
-  const memory = stage.querySelector(".memory");
-  if (!memory || stage.scrollWidth <= stage.clientWidth) return;
-  stage.tabIndex = 0;
-  stage.scrollLeft += memory.getBoundingClientRect().left - stage.getBoundingClientRect().left - 16;
 }
 
 function keepStepInAddress(host) {
