@@ -19,3 +19,8 @@ def unknown(what: str, name: str, known: Collection[str]) -> JoinlabError:
     nearest = get_close_matches(name, list(known)) or list(known)
     advice = f" Try: {', '.join(nearest)}." if nearest else ""
     return JoinlabError(f"There is no {what} {name[:40]!r}.{advice}")
+
+
+def term(amount: int, cause: str = "") -> str:
+    """To follow a figure: " + 2 (part-filled pages)"."""
+    return f" {'+' if amount > 0 else '−'} {abs(amount):,}" + (f" ({cause})" if cause else "")

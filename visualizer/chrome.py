@@ -15,8 +15,8 @@ from visualizer import garbage
 # Each name is a module of `visualizer.views`, and the page's path. The first is at "/".
 PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")
 
-# Plotly's cloud button would send the chart's data to another host.
-PLOT_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+# No toolbar. Its cloud button would send the chart's data to another host.
+PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False, "showSendToCloud": False}
 _LEFT_FOR = "left-for-address"
 
 
@@ -30,6 +30,7 @@ def page(name: str) -> st.Page:
 def show_current_page() -> None:
     st.set_page_config(page_title="joinlab", page_icon="🔗", layout="wide")
     st.html(Path(__file__).with_name("chrome.css"))
+    st.html(_script(), unsafe_allow_javascript=True)
     st.navigation([page(name) for name in PAGES], position="hidden").run()
 
 
@@ -74,6 +75,12 @@ def plain(text: str) -> str:
 
 def show_error(error: JoinlabError) -> None:
     st.error(plain(str(error)))
+
+
+@cache
+def _script() -> str:
+    source = Path(__file__).with_name("chrome.js").read_text(encoding="utf-8")
+    return f"<script class='unseen'>{source}</script>"
 
 
 @cache

@@ -1,11 +1,13 @@
 """Which of several runs on the same data was cheapest, and why."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from math import log
 from typing import Any
 
 from engine.algorithms import ALGORITHMS
 from engine.storage import SIDES
-from engine.studies.points import Point
+from engine.studies.points import Point, by_algorithm
+from engine.words import term
 
 
 def ranked(points: Iterable[Point]) -> list[Point]:
@@ -33,20 +35,36 @@ def against_formula(point: Point) -> str:
 
 def causes(report: Mapping[str, Any]) -> str:
     """The differences in a run's or a chain's JSON, as terms to add to the formula."""
-    return "".join(
-        f" {'+' if each['io'] > 0 else '−'} {abs(each['io']):,} ({each['cause']})"
-        for each in report["differences"]
+    return "".join(term(each["io"], each["cause"]) for each in report["differences"])
+
+
+def growth(points: Sequence[Point]) -> str:
+    """What a sweep of sizes shows: how the I/O grew over about its last tenfold."""
+    grown = []
+    for group in by_algorithm(points).values():
+        last = max(group, key=lambda point: sum(point.pages))
+        first = min(group, key=lambda point: abs(log(10 * sum(point.pages) / sum(last.pages))))
+        grown.append((last.io / max(first.io, 1), sum(first.pages), sum(last.pages), last.title))
+    span = max((each[1:3] for each in grown), key=lambda sizes: sizes[1])
+    least, *others = sorted(each for each in grown if each[1:3] == span)
+    sentence = (
+        f"From {span[0]:,} to {span[1]:,} pages the inputs grow {span[1] / span[0]:,.1f} times. "
+        f"The I/O of {least[3]} grows {least[0]:,.1f} times"
     )
+    return sentence + "".join(f", and of {o[3]} {o[0]:,.1f} times" for o in others[-1:]) + "."
 
 
-def widest_gap(points: Sequence[Point]) -> str:
-    """Why the point that lies furthest from its line is there."""
-    point = max(points, key=lambda p: abs(p.io - p.formula_io) / max(p.formula_io, 1))
-    if point.io == point.formula_io:
-        return "Every run lands exactly on its formula."
-    r, s = point.pages
-    where = f"{point.title} on {r:,} and {s:,} pages in {point.scenario.memory:,} frames"
-    return f"Furthest from its line is {where}: {against_formula(point)}"
+def ends_of_memory(points: Sequence[Point]) -> str:
+    """What a sweep of memories shows: who wins with the least, and with the most."""
+    memories = [point.scenario.memory for point in points]
+    sentences = []
+    for memory in sorted({min(memories), max(memories)}):
+        runs = ranked(point for point in points if point.scenario.memory == memory)
+        best = [point.title for point in runs if point.io == runs[0].io]
+        takes = f"{' and '.join(best)} take{'s' * (len(best) == 1)} {runs[0].io:,} I/Os"
+        worst = f", against {runs[-1].io:,} for {runs[-1].title}" * (len(best) < len(runs))
+        sentences.append(f"In {memory:,} frames, {takes}{worst}.")
+    return " ".join(sentences)
 
 
 def _tie(best: Point, tied: list[Point]) -> str:

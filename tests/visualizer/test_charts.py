@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from functools import cache
 
@@ -19,6 +20,7 @@ from engine.studies.progress import results_over_time
 from engine.studies.size import Map, size_sweep
 from visualizer.charts import advanced, algorithms, colours, hashes
 from visualizer.charts.chart import literal
+from visualizer.charts.fitting import LAPTOP, PHONE, Screen, figure
 from visualizer.charts.memory import against_memory
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
 from visualizer.charts.size import against_size, cheapest_map
@@ -74,7 +76,7 @@ def chart(name):
 def marks(name, panel="x"):
     """Each clickable mark, with a separate run of the link that it opens."""
     found = []
-    for trace in chart(name).figure().to_dict()["data"]:
+    for trace in figure(chart(name)).to_dict()["data"]:
         for nth, [index] in enumerate(
             trace.get("customdata", ()) * (trace["xaxis"] == panel) or ()
         ):
@@ -178,8 +180,10 @@ def test_users_text_is_drawn_as_it_was_typed(plotly):
 
 
 @pytest.mark.parametrize("name", CHARTS)
-def test_plotly_js_knows_every_attribute_and_value(plotly, name):
-    figure = [chart(name).traces, chart(name).layout]
-    faults = plotly.evaluate("(figure) => Plotly.validate(...figure) ?? []", figure)
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE, Screen(1.4)])
+def test_plotly_js_knows_every_attribute_and_value(plotly, name, screen):
+    drawn = json.loads(figure(chart(name), screen).to_json())
+    drawn["layout"].pop("template", None)
+    faults = plotly.evaluate("({ data, layout }) => Plotly.validate(data, layout) ?? []", drawn)
     # A setting may go unused, such as the font of tick labels that are hidden.
     assert [fault["msg"] for fault in faults if fault["code"] != "unused"] == []

@@ -41,7 +41,7 @@ def side_by_side(points: Sequence[Point]) -> Chart:
 
 
 def _rows(points: Sequence[Point], **settings: Any) -> dict[str, Any]:
-    return row_axis([point.title for point in points], fixedrange=True, **settings)
+    return row_axis([point.title for point in points], **settings)
 
 
 def _io_by_phase(chart: Chart, points: Sequence[Point]) -> None:
@@ -133,7 +133,7 @@ def _bars(
     values = [value(point) for point in points]
     most = max(*values, 10)
     scale = axis("log scale", type="log", range=[0, log10(most)]) if log else axis(range=[0, most])
-    scale |= {"showticklabels": False, "showgrid": False, "zeroline": False, "fixedrange": True}
+    scale |= {"showticklabels": False, "showgrid": False, "zeroline": False}
     chart.panel(panel, scale, _rows(points, showticklabels=False), f"<b>{title}</b>", across)
     chart.add(
         "bar",

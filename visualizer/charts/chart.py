@@ -5,14 +5,11 @@ from html import escape
 from math import log10
 from typing import Any, NamedTuple
 
-import plotly.graph_objects as go
-
 from engine.scenario import Scenario
 from engine.studies.points import Changes, Point
 from visualizer.charts.colours import GREY, colour, marker
 
 HEIGHT = 550
-LEGEND_ROW_ENTRIES, LEGEND_ROW_HEIGHT = 7, 26
 IO_AXIS = "I/O (pages read and written)"
 MEMORY_AXIS = "Memory M (frames)"
 CLICK = "<i>Click to replay</i>"
@@ -29,12 +26,20 @@ class Target(NamedTuple):
     step: int = 0
 
 
+class Panel(NamedTuple):
+    x: str  # the names of its axes in the layout
+    y: str
+    title: str
+    row_height: int  # on a phone, if it has named rows
+
+
 class Chart:
-    """Panels are numbered from 1. Traces stay plain dicts until the figure is asked for."""
+    """Panels are numbered from 1. Traces stay plain dicts until `fitting` makes the figure."""
 
     def __init__(self, title: str, **layout: Any) -> None:
         self.title = title
         self.traces: list[dict[str, Any]] = []
+        self.panels: list[Panel] = []
         self.targets: list[Target] = []
         self.target_texts: list[str] = []  # the hover text of each
         self.layout: dict[str, Any] = {
@@ -50,20 +55,13 @@ class Chart:
                 "yanchor": "bottom",
                 "font": {"size": 14},
             },
-            "dragmode": "pan",
+            "dragmode": False,
             "hovermode": "closest",
             "hoverlabel": {"font": {"size": 14}, "align": "left"},
             "annotations": [],
             "shapes": [],
             **layout,
         }
-
-    def figure(self) -> go.Figure:
-        entries = sum(trace["showlegend"] for trace in self.traces)
-        margin = self.layout["margin"].copy()
-        margin["b"] += LEGEND_ROW_HEIGHT * (max(entries - 1, 0) // LEGEND_ROW_ENTRIES)
-        # Checking every property takes longer than the runs do. The tests check them.
-        return go.Figure(self.traces, self.layout | {"margin": margin}, _validate=False)
 
     def panel(
         self,
@@ -73,14 +71,13 @@ class Chart:
         title: str = "",
         across: Span = WHOLE,
         up: Span = WHOLE,
+        row_height: int = 34,
     ) -> None:
         x_name, y_name = _axes(number)
-        self.layout[x_name.replace("x", "xaxis")] = {"domain": across, "anchor": y_name, **x}
-        self.layout[y_name.replace("y", "yaxis")] = {"domain": up, "anchor": x_name, **y}
-        if title:
-            where = {"xref": "paper", "yref": "paper", "x": across[0], "y": up[1]}
-            look = {"xanchor": "left", "yanchor": "bottom", "align": "left", "font": {"size": 15}}
-            self.note(title, **where, **look)
+        panel = Panel(x_name.replace("x", "xaxis"), y_name.replace("y", "yaxis"), title, row_height)
+        self.layout[panel.x] = {"domain": across, "anchor": y_name, **x}
+        self.layout[panel.y] = {"domain": up, "anchor": x_name, **y}
+        self.panels.append(panel)
 
     def add(
         self, kind: str, panel: int = 1, opens: Sequence[Target] | None = None, **trace: Any
@@ -163,6 +160,7 @@ def axis(title: str = "", **settings: Any) -> dict[str, Any]:
         "tickangle": 0,
         "tickfont": {"size": 13},
         "automargin": False,
+        "fixedrange": True,
         "ticklabeloverflow": "allow",
         "exponentformat": "none",
         "separatethousands": True,

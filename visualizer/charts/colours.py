@@ -24,7 +24,7 @@ _LOOKS = {
 _SPARE_COLOURS = ("#44AA99", "#117733", "#77AADD", "#BBCC33", "#882255", "#6699CC")
 _SPARE_MARKERS = ("triangle-right", "diamond-tall", "octagon", "x", "diamond-wide")
 
-GREY = "#8A8F98"  # legible on the light theme and on the dark one
+GREY, MEASURED = "#8A94A0", "#2B83BA"  # legible on the light theme and on the dark one
 ALERT = "#D55E00"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.studies.hash_quality import Quality
 from engine.words import counted
-from visualizer.charts.chart import Chart, Target, axis, log_axis
+from visualizer.charts.chart import Chart, Target, axis, log_axis, row_axis
 from visualizer.charts.colours import colour, faded
 
 FUNCTIONS = {
@@ -48,7 +48,7 @@ def _chains(chart: Chart, row: int, rows: int, table: Quality) -> None:
     chart.panel(
         row + 1,
         axis("Bucket" * last, range=ends, showticklabels=last),
-        axis("Chain length (keys)" * (row == rows // 2), rangemode="tozero", nticks=3),
+        axis("Chain length" * (row == rows // 2), rangemode="tozero", nticks=3),
         title,
         across=(0, 0.55),
         up=(1 - (row + 1) / rows, 1 - (row + 0.3) / rows),
@@ -79,9 +79,9 @@ def _bars(
     across: tuple[float, float],
 ) -> None:
     scale = log_axis(unit, 1, max(*values, 10), showticklabels=False)
-    rows = axis(range=[len(tables) - 0.5, -0.5], visible=False)
-    chart.panel(panel, scale, rows, f"<b>{title}</b>", across)
     scenarios = [table.point.scenario for table in tables]
+    rows = row_axis([FUNCTIONS[scenario.hash] for scenario in scenarios], showticklabels=False)
+    chart.panel(panel, scale, rows, f"<b>{title}</b>", across)
     middles = [row + 0.15 for row in range(len(tables))]
     chart.add(
         "bar",

@@ -94,5 +94,5 @@ def _crossings(chart: Chart, curves: list[Curve]) -> None:
     )
     if len(found) <= MOST_LABELLED:
         for nth, (memory, io) in enumerate(sorted(found)):
-            arrow = {"showarrow": True, "ax": 0, "ay": -70 - 22 * (nth % 2), "arrowcolor": GREY}
+            arrow = {"showarrow": True, "ax": 0, "ay": -60 - 45 * (nth % 2), "arrowcolor": GREY}
             chart.note(f"M = {memory:,}", x=log10(memory), y=log10(io), standoff=10, **arrow)

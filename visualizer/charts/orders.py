@@ -17,9 +17,9 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
         return None
     title = "Every join order" if len(reports) <= MOST_BARS else f"The {MOST_BARS} best orders"
     reports = reports[:MOST_BARS]
-    chart = Chart(f"{title}, cheapest first", height=150 + 28 * len(reports))
+    chart = Chart(f"{title}, cheapest first", height=150 + max(28 * len(reports), 160))
     # Plotly's own margin cuts short a name that has escaped characters.
-    chart.layout["margin"] |= {"t": 34, "l": 40 + 7 * min(len(reports[0]["plan"]), 60)}
+    chart.layout["margin"] |= {"t": 40, "l": 40 + 7 * min(len(reports[0]["plan"]), 60)}
     rows = list(range(len(reports)))
     names = [f"{literal(clipped(r['plan'], 60))}  <b>{order_text(r['order'])}</b>" for r in reports]
     longest = max(max(report["io"], report["formula"]["io"]) for report in reports) or 1

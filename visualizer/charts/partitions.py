@@ -7,7 +7,7 @@ from typing import Any
 from engine.studies.partitions import Fate, Node, Partitions, Side
 from engine.studies.skew import Trial
 from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, literal, log_axis
-from visualizer.charts.colours import ALERT, GREY, colour, faded
+from visualizer.charts.colours import ALERT, GREY, MEASURED, faded
 
 UPPER, LOWER = (0.6, 1), (0, 0.4)
 FATES: dict[Fate, tuple[str, str, str]] = {  # the legend, the colour and the hatching
@@ -33,8 +33,9 @@ def keys_and_partitions(found: Partitions) -> Chart:
         "<b>Keys</b>, commonest first",
         across=(0, 0.28),
     )
-    hue = colour(found.point.scenario.algorithm)
-    for side, look in zip(sides, ({"color": hue}, {"color": GREY, "dash": "dot"}), strict=True):
+    for side, look in zip(
+        sides, ({"color": MEASURED}, {"color": GREY, "dash": "dot"}), strict=True
+    ):
         chart.line(
             [each.rank for each in side.frequencies],
             [each.rows for each in side.frequencies],
@@ -100,15 +101,14 @@ def _partition_sizes(
     others = [rows - hot for rows, hot in zip(side.rows, side.hottest, strict=True)]
     for name, rows, hue in (
         ("its commonest key", side.hottest, ALERT),
-        ("other keys", others, faded(colour(scenario.algorithm), 0.6)),
+        ("other keys", others, MEASURED),
     ):
         bars = {"x": list(range(count)), "y": [side.pages(n) for n in rows], "hovertext": hover}
         chart.add("bar", panel, targets, marker={"color": hue}, **bars, **named(name))
     low, high = map(side.pages, side.band)
     band = [*ends, *ends[::-1]], [low, low, high, high]
     chart.area(*band, faded(GREY, 0.4), panel, **named("chance alone (±2σ)"))
-    equal = "B / (M − 1)" if count == scenario.memory - 1 else f"B / {count:,}"
-    chart.line(ends, [side.pages(side.mean)] * 2, panel, **named(equal))
+    chart.line(ends, [side.pages(side.mean)] * 2, panel, **named("equal shares"))
     if side is found.build:
         fits = named(f"fits in memory: {found.room:,} pages")
         chart.line(ends, [found.room] * 2, panel, line=FITS_LINE, **fits)
@@ -126,6 +126,7 @@ def split_tree(found: Partitions) -> Chart:
         1,
         axis(f"Pages of {build.name}, end to end", range=[0, build.pages(total)]),
         axis(range=[max(depth, 2) + 0.5, 0.5], tickvals=levels, ticktext=functions, showgrid=False),
+        row_height=70,
     )
     for fate, (name, hue, hatching) in FATES.items():
         if not (nodes := [node for node in found.tree if node.fate == fate and node.rows]):

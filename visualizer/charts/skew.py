@@ -7,7 +7,7 @@ from engine.studies.partitions import Partitions
 from engine.studies.points import Point
 from engine.studies.skew import REMEDIES, SWEPT, remedies_in
 from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, axis, describe, row_axis
-from visualizer.charts.colours import ALERT, GREY, colour, faded, marker
+from visualizer.charts.colours import ALERT, GREY, MEASURED, colour, faded, marker
 
 SKEW_AXES = {"skew": "Zipf exponent (0 is uniform)", "hot_share": "Hot key's share of the rows"}
 SKEWED = {"left": "R is skewed", "right": "S is skewed", "both": "Both are skewed"}
@@ -38,7 +38,7 @@ def against_skew(points: Sequence[Point], option: str) -> Chart:
 
 def reused_hash(found: Partitions, points: Sequence[Point]) -> Chart:
     chart = Chart("Splitting a partition again with the hash that made it")
-    build, hue = found.build, colour(found.point.scenario.algorithm)
+    build = found.build
     largest = f"{build.name}{build.rows.index(max(build.rows))}"
     rows = axis("Rows", range=[0, 1.05 * max(build.rows)])
     panels = zip(found.rehashed, ("h1 again", "a new h2"), ((0.6, 1), (0, 0.4)), strict=True)
@@ -50,7 +50,7 @@ def reused_hash(found: Partitions, points: Sequence[Point]) -> Chart:
             panel,
             x=list(range(len(sizes))),
             y=sizes,
-            marker={"color": faded(hue, 0.6) if panel == 2 else ALERT},
+            marker={"color": MEASURED if panel == 2 else ALERT},
             hovertext=[f"{largest}.{part}: {size:,} rows" for part, size in enumerate(sizes)],
         )
     title = "<b>I/O against memory</b>"

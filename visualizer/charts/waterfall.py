@@ -23,6 +23,6 @@ def waterfall(run: Run) -> dict[str, Any]:
         "increasing": {"marker": {"color": COLOURS[1]}},
         "decreasing": {"marker": {"color": COLOURS[2]}},
     }
-    axes = {"yaxis": {"title": {"text": "I/Os"}}, "xaxis": {"tickangle": 0}}
+    axes = {"yaxis": {"title": {"text": "I/Os"}}, "xaxis": {"tickangle": 0}, "dragmode": False}
     layout = {"height": 300, "margin": {"t": 24, "b": 0}, "font": {"size": 14}, **axes}
     return {"data": [bars], "layout": layout}

@@ -11,7 +11,7 @@ from engine.studies import memory
 from engine.studies.partitions import partitions
 from engine.studies.points import Missing, attempt, measure
 from engine.studies.size import Map, size_sweep
-from engine.studies.verdict import verdict, widest_gap
+from engine.studies.verdict import ends_of_memory, growth, verdict
 
 BOOK_SIZES = Scenario(r_pages=1000, s_pages=500, rows_per_page=2, memory=102)
 SMALL = Scenario(r_pages=90, s_pages=60, rows_per_page=4, memory=12)
@@ -89,9 +89,20 @@ def test_comparisons_settle_a_tie():
     assert f"Block nested loop ties on I/O, but makes {360 * 240:,} comparisons" in text
 
 
-def test_the_widest_gap_is_explained():
-    assert "part-filled pages" in widest_gap(points(SMALL, "block-nested-loop", "grace"))
-    assert "exactly" in widest_gap(points(SMALL, "block-nested-loop"))
+def test_a_sweep_of_sizes_closes_with_how_the_io_grew():
+    sizes = [SMALL.changed(r_pages=3 * n, s_pages=2 * n) for n in (1, 5, 50)]
+    text = growth([p for size in sizes for p in points(size, "block-nested-loop", "sort-merge")])
+    assert text.startswith("From 25 to 250 pages the inputs grow 10.0 times. The I/O of Sort-merge")
+    assert text.endswith(f"Block nested loop {(100 + 10 * 150) / (10 + 15):.1f} times.")
+
+
+def test_a_sweep_of_memories_closes_with_its_two_ends():
+    names = "block-nested-loop", "classic"
+    text = ends_of_memory(points(SMALL, names[0]) + points(SMALL.changed(memory=70), *names))
+    assert text == (
+        f"In 12 frames, Block nested loop takes {60 + 6 * 90} I/Os. "
+        "In 70 frames, Classic hash and Block nested loop take 150 I/Os."
+    )
 
 
 def test_a_size_sweep_keeps_the_pages_of_a_fixed_example():

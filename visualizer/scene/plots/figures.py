@@ -8,10 +8,10 @@ import numpy as np
 from engine.arrays import Ints
 from engine.rounding import ceil_div
 from engine.storage import SIDES, File
+from visualizer.charts.colours import GREY, MEASURED
 from visualizer.scene.labels import COLOURS, Labels
 
 Json = dict[str, Any]
-GREY, MEASURED = "#8A94A0", "#2B83BA"  # both read well on light and dark
 MOST_BARS, MOST_POINTS, MOST_DIGITS = 24, 128, 42
 
 

@@ -5,10 +5,10 @@ import numpy as np
 from engine.arrays import NOTHING
 from engine.storage import Batch
 from engine.words import counted
+from visualizer.charts.colours import MEASURED
 from visualizer.scene.chains import LONGEST_COUNTED, Chains
 from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import (
-    MEASURED,
     MOST_BARS,
     Json,
     Track,

@@ -7,9 +7,10 @@ from engine.limits import MAX_ROWS
 from engine.rounding import ceil_div
 from engine.run import Run
 from engine.storage import Batch, File
+from visualizer.charts.colours import MEASURED
 from visualizer.scene.labels import Labels
 from visualizer.scene.per_run import per_run
-from visualizer.scene.plots.figures import MEASURED, Json, Track, add_rule, figure, heights, series
+from visualizer.scene.plots.figures import Json, Track, add_rule, figure, heights, series
 from visualizer.scene.state import State
 
 

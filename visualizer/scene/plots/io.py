@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.run import Run
 from engine.trace.events import ALL, IO, among
-from engine.words import counted
+from engine.words import counted, term
 from visualizer.scene.plots.figures import Json, Track, add_rule, figure, progress_series
 from visualizer.scene.state import State
 
@@ -45,11 +45,11 @@ class IoPlot:
 def _reconciliation(run: Run) -> str:
     """With each cause by name, if that fits on the line."""
     start = f"Measured {run.io:,} = formula {run.cost.io:,}"
-    terms = {d.cause: f" {'+' if d.io > 0 else '−'} {abs(d.io):,}" for d in run.differences}
-    named = start + "".join(f"{term} ({cause})" for cause, term in terms.items())
+    named = start + "".join(term(each.io, each.cause) for each in run.differences)
     if len(named) <= CAPTION_LETTERS:
         return named
-    return f"{start}{''.join(terms.values())}: {counted(len(terms), 'named cause')}"
+    terms = [term(each.io) for each in run.differences]
+    return f"{start}{''.join(terms)}: {counted(len(terms), 'named cause')}"
 
 
 def _curve(run: Run) -> list[tuple[int, int]]:

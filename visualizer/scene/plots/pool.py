@@ -8,11 +8,10 @@ from engine.rounding import ceil_div
 from engine.run import Run
 from engine.trace.events import ALL
 from engine.trace.segment import Segment
+from visualizer.charts.colours import GREY, MEASURED
 from visualizer.scene.labels import Labels
 from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import (
-    GREY,
-    MEASURED,
     MOST_POINTS,
     Json,
     Track,

@@ -82,7 +82,7 @@ def _with_rules(
     # A limit far above the bars would flatten them, so it is drawn at the top with an arrow.
     top = max(largest, limit if limit <= 4 * largest else 0, 1)
     result = figure(title, data, across, "pages", top)
-    result["layout"]["margin"] = {"l": 52, "r": 112, "t": 4, "b": 36}
+    result["layout"]["margin"] = {"l": 52, "r": 112, "t": 10, "b": 36}
     for (name, y), dash in zip(rules, ("dash", "dot"), strict=False):
         label = {"text": f"{name}: {y:,}", "x": 1, "xanchor": "left"}
         if y > top:

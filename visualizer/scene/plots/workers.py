@@ -1,10 +1,10 @@
 """Two plots for a parallel join: each worker's load, and the rows that it was given."""
 
 from engine.loads import Loads
+from visualizer.charts.colours import MEASURED
 from visualizer.scene.labels import Labels
 from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import (
-    MEASURED,
     Json,
     Track,
     add_rule,

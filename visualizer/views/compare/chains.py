@@ -51,7 +51,8 @@ def show(study: Compare) -> None:
     wanted = order_text(read_order(study.options.order or tried[0].order, len(query.keys)))
     chosen = ran.get(wanted, tried[0])
 
-    first, *headings = st.columns(WIDTHS, vertical_alignment="center")
+    table = st.container(gap="xsmall", key="chain-steps")
+    first, *headings = table.columns(WIDTHS, vertical_alignment="center")
     with first:
         titles = {text: f"Order {text}, join by join" for text in ran}
         shown = order_text(chosen.order)
@@ -59,7 +60,7 @@ def show(study: Compare) -> None:
     for column, heading in zip(headings, COLUMNS, strict=False):
         column.markdown(f"**{heading}**", text_alignment="right")
     for nth, step in enumerate(chosen.report["steps"]):
-        name, *figures, last = st.columns(WIDTHS, vertical_alignment="center")
+        name, *figures, last = table.columns(WIDTHS, vertical_alignment="center")
         name.text(step["join"])
         for column, field in zip(figures, COLUMNS.values(), strict=True):
             column.markdown(f"{step[field]:,}", text_alignment="right")

@@ -40,13 +40,19 @@ def for_size(study: Compare) -> None:
 
 
 def for_map(study: Compare) -> None:
-    data(study)
+    _source(study)
+    study.larger_size()
     stored(study)
     study.toggle("index", "R has an index on the key")
     _more(study)
 
 
 def data(study: Compare) -> None:
+    _source(study)
+    study.sizes()
+
+
+def _source(study: Compare) -> None:
     """Sizes to generate, an example, or the visitor's own tables from the link or the replay."""
     scenario = study.scenario
     own = scenario if scenario.inputs else last_shown()
@@ -64,7 +70,6 @@ def data(study: Compare) -> None:
 
     current = scenario.example or (OWN if scenario.inputs else GENERATED)
     study.choice(st.selectbox, "example", "Data", choices, current, changes)
-    study.sizes()
 
 
 def stored(study: Compare) -> None:

@@ -7,7 +7,7 @@ from engine.scenario import Scenario
 from engine.studies.memory import memory_sweep, most_memory
 from engine.studies.points import Point, measure
 from engine.studies.size import Map, size_sweep
-from engine.studies.verdict import verdict, widest_gap
+from engine.studies.verdict import ends_of_memory, growth, verdict
 from visualizer.charts.algorithms import side_by_side
 from visualizer.charts.memory import against_memory
 from visualizer.charts.size import against_size, cheapest_map
@@ -31,7 +31,7 @@ def show_memory(study: Compare) -> None:
     )
     most = most_memory(_any_run(study.scenario))
     changes = memory_sweep(study.options.algorithms, most)
-    finding(widest_gap(sweep(study.scenario, changes, partial(against_memory, most=most))))
+    finding(ends_of_memory(sweep(study.scenario, changes, partial(against_memory, most=most))))
 
 
 def show_size(study: Compare) -> None:
@@ -42,7 +42,7 @@ def show_size(study: Compare) -> None:
     scenario, changes = size_sweep(_any_run(study.scenario), study.options.algorithms)
     sizes = [change["r_pages"] + change["s_pages"] for change in changes]
     chart = partial(against_size, sizes=(min(sizes), max(sizes)))
-    finding(widest_gap(sweep(scenario, changes, chart)))
+    finding(growth(sweep(scenario, changes, chart)))
 
 
 def show_map(study: Compare) -> None:

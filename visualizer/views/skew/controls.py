@@ -55,7 +55,7 @@ def for_reuse(study: Skew) -> None:
 def for_remedies(study: Skew) -> None:
     _zipf(study)
     _hot_key(study)
-    study.slider("match_share", "Rows that find a match", 1.0, step=0.05, format="percent")
+    study.slider("match_share", "Skewed side's rows that match", 1.0, step=0.05, format="percent")
     study.memory()
     study.sizes()
     _hash(study)

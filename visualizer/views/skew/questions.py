@@ -74,7 +74,7 @@ def show_hashes(study: Skew) -> None:
 
 def show_cure(study: Skew) -> None:
     look_for(
-        "Both tall bars on the left look like skew. The upper one is many keys that one hash "
+        "Both tall bars under k mod n look like skew. The upper one is many keys that one hash "
         "happens to put together; the lower one is a single key."
     )
     trials = skew.cure_trials(_generated(study))
@@ -115,9 +115,9 @@ def show_remedies(study: Skew) -> None:
     sizes = skew.with_remedies(scenario, skew.REMEDIES)
     finding(
         "Role reversal builds on the smaller part of each pair. The filter, of "
-        f"{sizes['filter_bits']:,} bits, drops probe rows that cannot match. Common keys, as in "
-        f"PostgreSQL, gives {sizes['common_keys']:,} of the frames to the build rows of the probe "
-        "side's commonest keys, which are then never spilled."
+        f"{sizes['filter_bits']:,} bits, drops probe rows whose key the build side lacks. "
+        f"Common keys, as in PostgreSQL, gives {sizes['common_keys']:,} of the frames to the "
+        "build rows of the probe side's commonest keys, which are then never spilled."
     )
 
 

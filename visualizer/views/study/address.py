@@ -75,14 +75,24 @@ class Study(Generic[Own]):
         self.choice(st.selectbox, "book", "Book", BOOK_TITLES)
 
     def sizes(self) -> None:
-        rows = self.scenario.generated_rows()
-        if rows is None:
-            return
+        if sizes := self._generated_pages():
+            for side, column, pages in zip("RS", st.columns(2), sizes, strict=True):
+                with column:
+                    self.number(f"{side.lower()}_pages", f"{side}, pages", 1, MAX_PAGES, pages)
+
+    def larger_size(self) -> None:
+        """For a view in which S is an axis, and R is as large as the larger input."""
+        if sizes := self._generated_pages():
+            shown = self._bound(
+                "r_pages", max(sizes), lambda new: {"r_pages": new, "s_pages": min(new, sizes[1])}
+            )
+            st.number_input("R, pages", 1, max(MAX_PAGES, *sizes), **shown)
+
+    def _generated_pages(self) -> list[int]:
+        if (rows := self.scenario.generated_rows()) is None:
+            return []
         per_page = self.scenario.page_sizes(max(rows))
-        for side, column, count, size in zip("RS", st.columns(2), rows, per_page, strict=True):
-            with column:
-                pages = max(ceil_div(count, size), 1)
-                self.number(f"{side.lower()}_pages", f"{side}, pages", 1, MAX_PAGES, value=pages)
+        return [max(ceil_div(count, size), 1) for count, size in zip(rows, per_page, strict=True)]
 
     def details(self) -> None:
         """The settings that few visitors change."""

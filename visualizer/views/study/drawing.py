@@ -15,7 +15,9 @@ from engine.scenario import Scenario
 from engine.studies.points import Changes, Missing, Outcome, Point, attempt, measured
 from visualizer import chrome
 from visualizer.charts.chart import Chart, Target
+from visualizer.charts.fitting import figure
 from visualizer.views.replay.address import open_replay
+from visualizer.views.study.screen import screen
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -23,7 +25,8 @@ Result = TypeVar("Result")
 # Seconds. A few jobs are given the time to finish, since a partial drawing delays the whole one.
 FEW_JOBS, FIRST_OF_FEW, FIRST_OF_MANY = 30, 0.25, 0.06
 NEXT_DRAWING, NEXT_PROGRESS = 0.8, 0.1
-CONFIG = {**chrome.PLOT_CONFIG, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+# One button, which saves the chart as a picture.
+CONFIG = {**chrome.PLOT_CONFIG, "displayModeBar": "hover", "modeBarButtons": [["toImage"]]}
 _CLICKED = "clicked-run"
 
 
@@ -36,11 +39,11 @@ def open_clicked_run() -> None:
 def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) -> None:
     key = f"chart-{version}"
     (place or st).plotly_chart(
-        chart.figure(),
+        figure(chart, screen()),
         key=key,
         on_select=partial(_remember_click, key, chart.targets),
         selection_mode="points",
-        config=CONFIG,
+        config=chrome.PLOT_CONFIG if screen().narrow else CONFIG,
         alt=chart.title,
     )
     if version == 0 and chart.targets:

@@ -11,6 +11,7 @@ from engine.errors import JoinlabError
 from visualizer import chrome
 from visualizer.views.study.address import Own, Study
 from visualizer.views.study.drawing import open_clicked_run
+from visualizer.views.study.screen import watch_screen
 from visualizer.views.widgets import show_refusal
 
 
@@ -27,12 +28,12 @@ def show_page(
     open_clicked_run()
     chrome.resuming_top_bar(own.__name__)
     st.html(Path(__file__).with_name("study.css"))
+    watch_screen()
     study = Study(own, opening)
     chosen = study.value("view")
     titles = {name: view.title for name, view in views.items()}
-    study.choice(
-        st.segmented_control, "view", "View", titles, required=True, label_visibility="collapsed"
-    )
+    look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
+    study.choice(st.segmented_control, "view", "View", titles, **look)
     row = st.container(horizontal=True, wrap=False, gap="medium", key="study")
     with row.container(width=230, gap="xsmall", key="study-controls"):
         views[chosen].controls(study)
