@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 PHONE, TABLET = {"width": 390, "height": 844}, {"width": 1024, "height": 768}
+LAPTOP, PROJECTOR = {"width": 1366, "height": 768}, {"width": 1920, "height": 1080}
 
 
 def is_on_screen(page, locator):
@@ -51,3 +52,100 @@ def test_the_player_takes_the_height_that_the_bar_leaves(app, page):
     assert is_on_screen(page, page.locator(".plot p").last)
     box = page.locator(".joinlab").bounding_box()
     assert box["y"] + box["height"] > TABLET["height"] - 20
+
+
+@pytest.mark.parametrize("screen", [PHONE, LAPTOP, PROJECTOR])
+def test_the_theme_can_be_switched(app, page, screen):
+    page.set_viewport_size(screen)
+    page.goto(app)
+    expect(page.locator(".stage svg")).to_be_visible()
+    menu = page.get_by_role("button", name="Main menu")
+    assert is_on_screen(page, menu)
+    menu.click()
+    dark = page.get_by_role("menuitemradio", name="Dark")
+    expect(dark).to_be_visible()
+    expect(page.get_by_text("Record screen")).to_be_hidden()
+    dark.click()
+    expect(page.get_by_test_id("stApp")).to_have_css("color-scheme", "dark")
+
+
+@pytest.mark.parametrize("path", ["cost", "compare", "skew"])
+def test_a_projector_is_filled(app, page, path):
+    page.set_viewport_size(PROJECTOR)
+    page.goto(f"{app}/{path}")
+    page.wait_for_function(
+        """() => {
+          const last = document.querySelector(".finding, .cost-books")?.getBoundingClientRect();
+          return last?.bottom > 0.75 * innerHeight && last.bottom <= innerHeight;
+        }"""
+    )
+
+
+# True once a chart has its legend, and none of its text lies outside the screen or on another axis.
+CHART_FITS = """() => {
+  const texts = [...document.querySelectorAll(".js-plotly-plot text")];
+  const plot = document.querySelector(".nsewdrag")?.getBoundingClientRect();
+  return document.querySelector(".legendtext") && texts.every((text) => {
+    const { left, right } = text.getBoundingClientRect();
+    return left >= 0 && right <= (text.matches(".ytitle") ? plot.left : innerWidth);
+  });
+}"""
+
+
+@pytest.mark.parametrize(
+    "path", ["compare", "compare?view=memory", "compare?view=chain", "skew", "skew?view=remedies"]
+)
+def test_a_chart_fits_a_phone(app, page, path):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{app}/{path}")
+    page.wait_for_function(CHART_FITS)
+
+
+def test_a_swipe_over_a_chart_scrolls_the_page_and_a_tap_opens_a_run(app, browser):
+    with browser.new_context(viewport=PHONE, has_touch=True) as phone:
+        page = phone.new_page()
+        page.goto(f"{app}/compare?r-pages=60&s-pages=40&memory=12")
+        expect(page.locator(".finding")).to_be_visible()
+        page.wait_for_function(CHART_FITS)
+        touch = phone.new_cdp_session(page)
+        for kind, y in (("touchStart", 750), *(("touchMove", y) for y in range(740, 500, -20))):
+            touch.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": 200, "y": y}]}
+            )
+        page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 100")
+        touch.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
+        page.locator(".barlayer .point").first.tap(force=True)
+        expect(page.get_by_role("slider", name="Step")).to_be_visible()
+
+
+def test_a_chain_s_figures_stay_under_their_headings_on_a_phone(app, page):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{app}/compare?view=chain")
+    expect(page.locator(".finding")).to_be_visible()
+    table = page.locator(".st-key-chain-steps")
+    heading, figure = (table.get_by_text(text, exact=True).bounding_box() for text in ("I/O", "13"))
+    assert heading["x"] + heading["width"] == pytest.approx(figure["x"] + figure["width"], abs=2)
+    assert is_on_screen(page, page.get_by_role("radio", name="Join order"))
+
+
+def test_text_typed_under_more_outlasts_a_click_outside(app, page):
+    page.goto(app)
+    page.get_by_role("button", name="More").click()
+    page.get_by_label("Rows per page").fill("3")
+    page.mouse.click(100, 700)
+    expect(page).to_have_url(re.compile("rows-per-page=3"))
+
+
+def test_the_examples_name_their_algorithm(app, page):
+    page.goto(app)
+    page.get_by_role("combobox", name="Data").click()
+    hybrid = page.get_by_role("option", name="Hybrid hash: Resident partition")
+    expect(hybrid).to_be_in_viewport()
+    hybrid.click()
+    expect(page.locator(".code h2")).to_have_text("Hybrid hash")
+    page.get_by_role("combobox", name="Algorithm").click()
+    page.get_by_role("option", name="Grace hash").click()
+    expect(page.get_by_role("combobox", name="Data")).to_have_value("Resident partition")
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("button", name="Open its example").click()
+    expect(page.get_by_role("combobox", name="Data")).to_have_value("Grace hash: First spill")

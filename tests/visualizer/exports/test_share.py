@@ -136,6 +136,7 @@ def test_users_text_stays_text(page, app, download):
     events = engine.execute(scenario).trace.to_frame()
     step = events.index[events.kind == "emit"][3]
     share(page, f"{app}/?{urlencode({**to_link(scenario), 'step': step})}")
+    expect(page.locator(".result-rows")).to_contain_text(hostile.VALUE)
     svg = download("This frame", "SVG")
     tags = {node.tag.removeprefix(SVG) for node in ElementTree.parse(svg).iter()}
     assert tags <= {"svg", "g", "rect", "text", "path"}
@@ -150,3 +151,18 @@ def test_users_text_stays_text(page, app, download):
     assert not hostile.planted(page)
     page.goto(svg.as_uri())
     assert not hostile.planted(page) and not harm
+
+
+def test_the_result_can_be_read(page, app):
+    share(page, f"{app}/?example=null-keys")
+    rows = page.locator(".result-rows tbody tr").all_inner_texts()
+    assert len(rows) == engine.join(example="null-keys").result_rows
+    assert {"1\tr1\ts4", "4\tr4\tNULL", "NULL\tNULL\ts3"} <= set(rows)
+
+
+def test_escape_closes_the_dialog_after_a_download(page, app, download):
+    share(page, app)
+    download("Result", "CSV")
+    page.evaluate("document.activeElement.blur()")  # as a button does while it is busy
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)

@@ -13,6 +13,15 @@ from visualizer.views.replay.own_tables import open_dialog
 from visualizer.views.widgets import bound
 
 GENERATED, OWN, BRING = "Generated", "Your tables", "Bring your tables…"
+KNOWN = {**ALGORITHMS, **OPERATORS}
+# The basic joins, the advanced ones, and then the operators.
+IN_ORDER = sorted(KNOWN, key=lambda name: (name in OPERATORS, KNOWN[name].advanced))
+EXAMPLE_TITLES = {
+    name: f"{KNOWN[algorithm].title}: {example.title}"
+    for algorithm in IN_ORDER
+    for name, example in ALL_EXAMPLES.items()
+    if example.algorithm == algorithm
+}
 
 
 def show_controls(scenario: Scenario) -> None:
@@ -29,22 +38,19 @@ def show_controls(scenario: Scenario) -> None:
 
 
 def _algorithm_menu(scenario: Scenario) -> None:
-    """The basic joins, the advanced ones, and then the operators."""
-    known = {**ALGORITHMS, **OPERATORS}
-
     def chosen(name: str) -> None:
         example = ALL_EXAMPLES.get(scenario.example or "")
         # A small example's tables suit either the joins or its own operator.
         if example and example.data and (scenario.operator or name in OPERATORS):
             book = scenario.given().get("book")
-            address.change(address.DEFAULT, example=known[name].example, book=book)
+            address.change(address.DEFAULT, example=KNOWN[name].example, book=book)
         else:
             address.change(scenario, algorithm=name)
 
     st.selectbox(
         "Algorithm",
-        sorted(known, key=lambda name: (name in OPERATORS, known[name].advanced)),
-        format_func=lambda name: known[name].menu_title,
+        IN_ORDER,
+        format_func=lambda name: KNOWN[name].menu_title,
         **bound("option-algorithm", scenario.algorithm, chosen),
         label_visibility="collapsed",
         width=178,
@@ -64,11 +70,14 @@ def _data_menu(scenario: Scenario) -> None:
             address.change(address.DEFAULT, example=choice, book=scenario.given().get("book"))
 
     shown = OWN if scenario.inputs else scenario.example or GENERATED
+    titles = dict(EXAMPLE_TITLES)
+    if shown in titles and ALL_EXAMPLES[shown].algorithm != scenario.algorithm:
+        titles[shown] = ALL_EXAMPLES[shown].title  # or two algorithms would be named side by side
     st.selectbox(
         "Data",
-        [*[OWN] * bool(address.last_own()), BRING, GENERATED, *ALL_EXAMPLES],
-        format_func=lambda name: ALL_EXAMPLES[name].title if name in ALL_EXAMPLES else name,
+        [*[OWN] * bool(address.last_own()), BRING, GENERATED, *EXAMPLE_TITLES],
+        format_func=lambda name: titles.get(name, name),
         **bound("data", shown, chosen),
         label_visibility="collapsed",
-        width=178,
+        width=215,
     )

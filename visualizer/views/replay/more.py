@@ -34,7 +34,7 @@ def show_more(fields: Fields) -> None:
             on_click=partial(
                 address.change, address.DEFAULT, example=algorithm.example, algorithm=algorithm.name
             ),
-            type="tertiary",
+            icon=":material/play_arrow:",
         )
     if scenario.inputs and scenario.has_key:
         with suppress(JoinlabError):  # the page says why, and these options may mend it
@@ -152,7 +152,7 @@ def _generator(fields: Fields) -> None:
         * (fields.scenario.input_count == 3),
         partial(fields.number, "skew", "Zipf exponent (0 is uniform)"),
         partial(fields.number, "hot_share", "Share with one hot key"),
-        partial(fields.number, "match_share", "Share that match"),
+        partial(fields.number, "match_share", "Share of the repeating side that matches"),
         partial(fields.choice, "skewed", "Keys repeat in", ("left", "right", "both")),
         partial(fields.number, "seed", "Seed"),
     )

@@ -10,13 +10,14 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from engine.cells import cell_text
 from engine.errors import JoinlabError
 from engine.files.links import TooLargeForLink, to_link
 from engine.files.run_tables import event_frames, result_frames
 from engine.files.scenario_file import SUFFIX, save_scenario
 from engine.files.writing import write_table
 from engine.run import Run
-from engine.words import counted
+from engine.words import clipped, counted
 from visualizer.chrome import show_error
 from visualizer.exports import saver
 from visualizer.exports.current_step import pause_and_ask
@@ -25,6 +26,7 @@ from visualizer.exports.offline import player_html
 from visualizer.exports.steps import GIF, PLAYER, Allowance, written
 
 MOST_CELLS = 20_000_000  # a download is held in memory, where the command writes a piece at a time
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 100, 60, 80
 SPEEDS = (1, 2, 5, 10)
 
 Rows = Callable[[Run], Iterator[pd.DataFrame]]
@@ -36,7 +38,7 @@ def share_button(run: Run, step: int) -> None:
         _dialog(run, step, f"share-{secrets.token_hex(4)}")
 
 
-@st.dialog("Share", width="medium")
+@st.dialog("Share", width="large")
 def _dialog(run: Run, opened_at: int, key: str) -> None:
     if (step := pause_and_ask(key, opened_at)) is not None:
         _offer(run, min(step, len(run.trace) - 1))
@@ -44,7 +46,8 @@ def _dialog(run: Run, opened_at: int, key: str) -> None:
 
 def _offer(run: Run, step: int) -> None:
     stem = f"joinlab-{run.scenario.algorithm}"
-    rows = st.container(gap="xsmall")
+    rows, tables = st.columns([6, 5], gap="medium")
+    rows, tables = rows.container(gap="xsmall"), tables.container(gap="xsmall")
     _link(rows, run, step)
     row = _row(rows, "Scenario file", "Options, whole tables and this step")
     _download(row, "JSON", stem + SUFFIX, partial(save_scenario, run.scenario, step))
@@ -67,9 +70,10 @@ def _offer(run: Run, step: int) -> None:
     _download(row, "HTML", f"{stem}-handout.html", lambda: handout_html(run).encode())
 
     columns = sum(len(table.columns) for table in run.inputs.tables)
-    _table(rows, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
+    _table(tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
+    _first_rows(tables, run)
     columns = len(run.trace.to_frame(0, 1).columns)
-    _table(rows, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
+    _table(tables, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
 
     try:
         with st.spinner("Laying out the steps…"):
@@ -131,6 +135,20 @@ def _table(
     for label in ("CSV", "Parquet"):
         format = label.lower()
         _download(row, label, f"{stem}.{format}", partial(_table_file, run, source, format))
+
+
+def _first_rows(place: DeltaGenerator, run: Run) -> None:
+    head = run.head(SHOWN_ROWS)
+    texts = head.astype(object).map(_shown)
+    table = texts.to_html(index=False, border=0, max_cols=SHOWN_COLUMNS)
+    place.html(f"<div class='result-rows' role=region aria-label=Result tabindex=0>{table}</div>")
+    if run.result_rows > len(head):
+        place.caption(f"The first {len(head)} rows, in the order that the run emitted them.")
+
+
+def _shown(cell: object) -> str:
+    text = cell_text(cell)
+    return "NULL" if text is None else clipped(text, SHOWN_LETTERS)
 
 
 def _table_file(run: Run, source: Rows, format: str) -> bytes:
