@@ -39,6 +39,7 @@ export function createLecture({ root, plots, usualPlots, advance, stage, changed
     aheadButton.set(ahead);
     root.classList.toggle("zoomed", zoom > 0);
     root.classList.toggle("one-line", zoom > 0 || chosen.size > 0);
+    root.classList.toggle("plotted", chosen.size > 0);
     root.style.setProperty("--plots", chosen.size);
     plots.choose(on ? [...chosen] : usualPlots);
     changed();
