@@ -20,7 +20,7 @@ from engine.ledger import Cause
 from engine.operators.aggregates import read_aggregates
 from engine.operators.definition import PARTITION_LINES, Operator, frames_for
 from engine.primitives.groups import Rule, entries, group
-from engine.primitives.partition import partition_all
+from engine.primitives.partition import check_pairs, partition_all
 from engine.primitives.scan import pass_over
 from engine.primitives.split import Split
 from engine.result import stacked
@@ -47,6 +47,8 @@ def by_hashing(rule: Rule, run: Context, *files: File, label: str = "") -> None:
         run.decide("fits", f"{need}, which fits: one pass will do.", files[0])
         group(rule, run, files, held, label)
         return
+    # Each input's entries have frames of their own. Without one each, keys must be parted singly.
+    check_pairs(keys if sum(len(new) > 0 for new in held.values()) > room else frames // room)
     earlier, fan_out = files[0].hash, run.budget.fan_out
     hashes, codes = run.hashes, np.concatenate([run.codes(file) for file in held])
     if earlier and not hashes.can_separate(earlier, codes):  # a good hash always can, in the end

@@ -18,7 +18,7 @@ from engine.key_columns import key_text
 from engine.ledger import Cause
 from engine.operators.definition import PARTITION_LINES, Held, Operator, frames_for
 from engine.operators.grouping import leave_unread
-from engine.primitives.partition import partition_all
+from engine.primitives.partition import check_pairs, partition_all
 from engine.primitives.split import Split
 from engine.primitives.statistics import commonest
 from engine.primitives.three_files import join_three
@@ -44,6 +44,7 @@ def three_way(run: Context, *files: File, label: str = "") -> None:
         run.decide("fallback", f"{need}. No hash can part their keys, so they go in chunks.", first)
         join_three(run, (first, second), probe, label, Cause.FALLBACK)
     else:
+        check_pairs(frames_for(held) // room)
         earlier, fan_out = first.hash, run.budget.fan_out
         split = Split(run.hashes.after(earlier, fan_out, at_most=fan_out), label)
         run.decide("split", f"{need}, so all three are split with {split.hash.name}.", first)

@@ -19,11 +19,7 @@ from engine.trace.segment import Segment
 
 def partition(run: Context, build: File, probe: File, split: Split) -> list[tuple[str, File, File]]:
     """Split `build`, then `probe`. Returns each pair of parts left to join, with its label."""
-    if (needed := min(build.pages, probe.pages) // run.budget.room) > MAX_PAIRS:
-        raise JoinlabError(
-            f"This run would make at least {needed:,} pairs of partitions, and the limit is "
-            f"{MAX_PAIRS:,}. {SMALLER_RUN}"
-        )
+    check_pairs(min(build.pages, probe.pages) // run.budget.room)
     resident = split.resident
     kept = resident.description if resident else ""
     batch = Batch("partition", run.tick, split.hash, split.label, kept=kept)
@@ -46,6 +42,14 @@ def partition_all(
     for file in files:
         _partition_file(run, file, split, batch, None)
     return list(zip(split.labels, zip(*batch.files.values(), strict=True), strict=True))
+
+
+def check_pairs(needed: int) -> None:
+    if needed > MAX_PAIRS:
+        raise JoinlabError(
+            f"This run would need some {needed:,} partitions of each input, and the limit is "
+            f"{MAX_PAIRS:,}. {SMALLER_RUN}"
+        )
 
 
 def _partition_file(

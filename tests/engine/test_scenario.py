@@ -90,12 +90,18 @@ def test_the_working_of_a_text_keys_second_hash():
 
 
 @pytest.mark.parametrize(
-    ("algorithm", "limit"), [("grace", "limit is 50,000"), ("sort-merge", "over 500,000 files")]
+    ("algorithm", "limit"),
+    [
+        ("grace", "limit is 50,000"),
+        ("union", "limit is 50,000"),
+        ("three-way", "limit is 50,000"),
+        ("sort-merge", "over 500,000 files"),
+    ],
 )
 def test_a_run_of_countless_files_is_refused(algorithm, limit):
     sizes = {"r_rows": 600_000, "s_rows": 600_000, "rows_per_page": 1, "run_pages": 1}
     with pytest.raises(engine.JoinlabError, match=limit):
-        engine.join(algorithm=algorithm, memory=3, **sizes)
+        engine.join(algorithm=algorithm, memory=3 + (algorithm == "three-way"), **sizes)
 
 
 def test_numbered_columns_can_be_the_key():
