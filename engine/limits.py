@@ -1,4 +1,4 @@
-"""Every size past which joinlab refuses. docs/your-tables.md lists them."""
+"""Every size past which joinlab refuses. docs/reference/your-tables.md lists them."""
 
 MAX_ROWS = 2_500_000  # in one table
 MAX_COLUMNS = 1_000

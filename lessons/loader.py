@@ -1,4 +1,4 @@
-"""Reads a lesson file into prose and blocks, and runs nothing. See docs/writing-lessons.md."""
+"""Reads a lesson into prose and blocks, and runs nothing. docs/reference has the format."""
 
 import hashlib
 import re

@@ -1,4 +1,4 @@
-"""A scenario as the parameters of a link, its own tables included. See docs/formats.md."""
+"""A scenario as the parameters of a link, with its own tables. See docs/reference/formats.md."""
 
 import base64
 import zlib

@@ -1,4 +1,4 @@
-"""A scenario, its whole tables and a step, as one JSON file. See docs/formats.md."""
+"""A scenario, its whole tables and a step, as one JSON file. See docs/reference/formats.md."""
 
 from typing import Literal
 

@@ -47,7 +47,9 @@ def test_a_format_1_lesson_opens_and_keeps_its_progress_names(write):
 
 
 def test_the_manuals_lesson_has_no_mistakes(write):
-    manual = (Path(__file__).parents[2] / "docs" / "writing-lessons.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/writing-lessons.md").read_text(
+        encoding="utf-8"
+    )
     assert mistakes_in(write(manual.split("````markdown\n")[1].split("````")[0])) == []
 
 
