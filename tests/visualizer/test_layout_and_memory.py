@@ -148,4 +148,4 @@ def test_the_examples_name_their_algorithm(app, page):
     expect(page.get_by_role("combobox", name="Data")).to_have_value("Resident partition")
     page.get_by_role("button", name="More").click()
     page.get_by_role("button", name="Open its example").click()
-    expect(page.get_by_role("combobox", name="Data")).to_have_value("Grace hash: First spill")
+    expect(page.get_by_role("combobox", name="Data")).to_have_value("First spill")

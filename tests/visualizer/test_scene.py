@@ -149,3 +149,10 @@ def test_partitions_with_very_long_names_stay_on_the_stage():
     assert max(file.level for file in run.trace.files) > 20
     for _, _, shape in picture(run, run.trace.phase_starts.tolist())["stays"]:
         assert 0 <= shape.x <= WIDTH - shape.width and 0 <= shape.y <= HEIGHT - shape.height
+
+
+def test_the_plot_of_held_frames_never_passes_the_memory_granted():
+    run = engine.join(example="changing-memory")
+    _, (_, (_, held), _) = plotted(picture(run, [len(run.trace) - 1]), 0)
+    granted = [run.context.memory_at(run.trace.tick_at(step)) for step in held["x"]]
+    assert min(granted) == 5 and all(map(int.__le__, held["y"], granted))

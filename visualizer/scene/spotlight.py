@@ -66,6 +66,8 @@ def spotlight(
 def _working(state: State, labels: Labels) -> tuple[str, str, str]:
     """The bubble's heading, its sum and its style."""
     event, action, segment = state.event, state.action, state.segment
+    if action is A.DECIDE and segment.task == "split" and not state.files[event.file].level:
+        return "decision", "partition", ""
     if action is A.DECIDE:
         return "decision", DECISIONS.get(segment.task, "how to go on"), ""
     if event.row < 0:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine.primitives.pool import Cell, Snapshot
 from engine.rounding import ceil_div
 from engine.run import Run
 from engine.trace.events import ALL
@@ -64,23 +65,25 @@ def add_memory(track: Track, state: State, labels: Labels) -> None:
     # Along a long run, the line grows only when it has a pixel's width to go.
     now = max(state.step - state.step % (len(run.trace) // 400 + 1), state.origin)
     past = (point for point in _history(run) if point[0] <= state.origin)
-    x, y = zip(*past, (now, _held(state.segment, state.frames.__contains__)), strict=True)
+    held = _held(state.segment, lambda pool, cell: len(state.frames.keys() & pool.frames[cell]))
+    x, y = zip(*past, (now, held), strict=True)
     track.add("memory", make, [{}, {"x": x, "y": y}], f"M is {granted:,} now")
 
 
-def _held(segment: Segment, filled: Callable[[int], bool] = lambda frame: True) -> int:
+def _held(segment: Segment, filled: Callable[[Snapshot, Cell], int]) -> int:
     """The leased frames, and of a pool, the filled ones and each partition's first."""
     fixed = sum(len(lease.frames) for lease in segment.leases if lease.role != "pool")
-    cells = segment.pool.frames.values() if segment.pool else ()
-    return fixed + sum(max(sum(map(filled, frames)), 1) for frames in cells)
+    pool = segment.pool
+    return fixed + (sum(max(filled(pool, cell), 1) for cell in pool.frames) if pool else 0)
+
+
+def _filled_at_start(pool: Snapshot, cell: Cell) -> int:
+    return min(len(pool.frames[cell]), ceil_div(int(pool.stored[cell]), pool.sizes[cell[0]]))
 
 
 @per_run
 def _history(run: Run) -> list[tuple[int, int]]:
-    """The frames held at the start, and at the end of a spread of segments."""
-    series = run.trace.series
-    ends = series.running(ALL)[1:]
-    segments = (
-        (n, series.locate(n - 1)[1]) for n in ends[:: len(ends) // MOST_POINTS + 1].tolist()
-    )
-    return [(0, _held(series.locate(0)[1])), *((n, _held(s)) for n, s in segments if s.leases)]
+    """The frames held at the start of a spread of segments."""
+    starts = np.unique(run.trace.series.running(ALL))[:-1]
+    segments = map(run.trace.series.locate, starts[:: len(starts) // MOST_POINTS + 1].tolist())
+    return [(start, _held(each, _filled_at_start)) for start, each in segments if each.leases]

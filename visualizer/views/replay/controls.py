@@ -71,8 +71,8 @@ def _data_menu(scenario: Scenario) -> None:
 
     shown = OWN if scenario.inputs else scenario.example or GENERATED
     titles = dict(EXAMPLE_TITLES)
-    if shown in titles and ALL_EXAMPLES[shown].algorithm != scenario.algorithm:
-        titles[shown] = ALL_EXAMPLES[shown].title  # or two algorithms would be named side by side
+    if shown in titles:  # the box is narrow, and the next one names the algorithm
+        titles[shown] = ALL_EXAMPLES[shown].title
     st.selectbox(
         "Data",
         [*[OWN] * bool(address.last_own()), BRING, GENERATED, *EXAMPLE_TITLES],
