@@ -43,10 +43,11 @@ def test_a_student_answers_by_keyboard_is_diagnosed_and_keeps_the_score(page, ap
 def test_the_button_saves_what_the_command_writes(page, app):
     page.goto(app + "/practice?book=berkeley")
     page.get_by_role("button", name="Worksheet").click()
+    page.get_by_label("Seed").fill("7")  # with no Enter
     for name, make in (("Save the sheet", sheet_html), ("Save the answer key", key_html)):
         with page.expect_download() as saved:
             page.get_by_role("button", name=name).click()
-        assert saved.value.path().read_text("utf-8") == make(Worksheet(book="berkeley"))
+        assert saved.value.path().read_text("utf-8") == make(Worksheet(book="berkeley", seed=7))
 
 
 def test_a_bad_address_says_what_would_work(page, app):

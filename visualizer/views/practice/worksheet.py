@@ -1,12 +1,11 @@
 """The Worksheet button: the same two files that `joinlab worksheet` writes."""
 
-from functools import partial
-
 import streamlit as st
 
 from engine.books import BookName
 from lessons.practice import TOPICS
 from lessons.practice.worksheet import LARGEST_SEED, MOST_QUESTIONS, Worksheet
+from visualizer.exports import saver
 from visualizer.worksheet import key_html, sheet_html
 
 
@@ -22,8 +21,8 @@ def worksheet_button(book: BookName) -> None:
         sheet = Worksheet(seed=seed, questions=count, topics=tuple(topics), book=book)
         row = st.container(horizontal=True)
         for label, make, suffix in (("sheet", sheet_html, ""), ("answer key", key_html, "-key")):
-            name = f"worksheet-{seed}{suffix}.html"
-            row.download_button(
-                f"Save the {label}", partial(make, sheet), name, "text/html", on_click="ignore"
-            )
+            # A download button would miss a number just typed, and fails if clicked during a rerun.
+            if row.button(f"Save the {label}"):
+                saver.save_file(f"worksheet-{seed}{suffix}.html", make(sheet).encode())
         st.caption("Open a saved file to print it. The same seed gives the same sheet.")
+        saver.show_progress()
