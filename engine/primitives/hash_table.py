@@ -28,9 +28,13 @@ class HashTable:
     def buckets(self) -> Ints:
         return self.hash(self.codes.take(self.rows))
 
+    @property
+    def lengths(self) -> Ints:
+        return np.bincount(self.buckets, minlength=self.hash.buckets)
+
     def chains(self) -> tuple[Ints, Ints, Ints]:
         """The rows, chain by chain; and each bucket's start among them, and its length."""
-        lengths = np.bincount(self.buckets, minlength=self.hash.buckets)
+        lengths = self.lengths
         return self.rows[stable_order(self.buckets, len(lengths))], starts_of(lengths), lengths
 
     def building(

@@ -28,10 +28,6 @@ class SharedTable(HashTable):
         numbers = [rows + run.inputs.first_row(side) for side, rows in parts]
         return cls(0, function, np.concatenate([NOTHING, *numbers]), run.inputs.all_codes)
 
-    @property
-    def lengths(self) -> Ints:
-        return np.bincount(self.buckets, minlength=self.hash.buckets)
-
     def searching(
         self, scan: Scan, positions: Ints, codes: Ints, compared: Ints, equal: Ints
     ) -> list[Slot]:

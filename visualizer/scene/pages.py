@@ -35,7 +35,7 @@ class Grid:
 
     @property
     def used_height(self) -> float:
-        return math.ceil(self.cells / self.columns) * (self.height + self.gap)
+        return ceil_div(self.cells, self.columns) * (self.height + self.gap)
 
     def cell(self, page: int) -> Box:
         line, column = divmod(page // self.per_cell, self.columns)
@@ -118,10 +118,10 @@ class Pages:
 def coarse(area: Box, count: int) -> Grid:
     """Cells as large as the area allows, up to the size of a small page."""
     per_cell = math.ceil(max(count, 1) / max(min(MOST_CELLS, area.width * area.height // 130), 1))
-    cells, gap = math.ceil(max(count, 1) / per_cell), 2
+    cells, gap = ceil_div(max(count, 1), per_cell), 2
 
     def size(columns: int) -> tuple[float, float]:
-        lines = math.ceil(cells / columns)
+        lines = ceil_div(cells, columns)
         return min(area.width / columns - gap, 76), min(area.height / lines - gap, 30)
 
     columns = max(range(1, min(cells, 30) + 1), key=lambda n: min(size(n)[0] / 1.4, size(n)[1]))

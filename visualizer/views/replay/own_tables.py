@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from engine.cells import as_arrow, as_text
+from engine.cells import column_text
 from engine.errors import JoinlabError
 from engine.files.links import fits_in_link
 from engine.key_columns import key_text, suggest_key
@@ -158,7 +158,7 @@ def _choose_key(
 
 def _preview(table: Table) -> None:
     head = table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
-    cells = {name: as_text(as_arrow(column)).to_pylist() for name, column in head.items()}
+    cells = {name: column_text(column).to_pylist() for name, column in head.items()}
     st.dataframe(
         pd.DataFrame(cells, dtype="str"),
         hide_index=True,

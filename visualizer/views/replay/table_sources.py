@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import pandas as pd
 import streamlit as st
 
-from engine.cells import as_arrow, as_text
+from engine.cells import column_text
 from engine.errors import JoinlabError
 from engine.files.grid import Loaded, read_grid
 from engine.files.reading import read_bytes, read_keys, read_pasted, sheet_names
@@ -93,7 +93,7 @@ def from_grid(side: str) -> Loaded | None:
 def _first_grid(side: str, table: Table | None) -> pd.DataFrame:
     rows: list[Any] = [["key", f"{side.lower()}_value"], *[[]] * _BLANK_ROWS]
     if table is not None:
-        columns = (as_text(as_arrow(column)).to_pylist() for _, column in table.frame.items())
+        columns = (column_text(column).to_pylist() for _, column in table.frame.items())
         rows = [table.columns, *zip(*columns, strict=True)]
     width = max(len(rows[0]), _BLANK_COLUMNS)
     grid = pd.DataFrame(map(list, rows), dtype=object).reindex(columns=range(width))
