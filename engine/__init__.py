@@ -3,25 +3,25 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 
 if TYPE_CHECKING:
-    from engine.chains.sources import chain
     from engine.costs import cost
-    from engine.run import Run, execute, join, operate
-    from engine.scenario import Scenario
+    from engine.plans.sources import chain
+    from engine.runs.run import Run, execute, join, operate
+    from engine.runs.scenario import Scenario
 
 __all__ = ["JoinlabError", "Run", "Scenario", "chain", "cost", "execute", "join", "operate"]
 
 # Loaded on first use, so that working out a formula does not wait for pandas.
 _HOMES = {
-    "chain": "chains.sources",
+    "chain": "plans.sources",
     "cost": "costs",
-    "Run": "run",
-    "execute": "run",
-    "join": "run",
-    "operate": "run",
-    "Scenario": "scenario",
+    "Run": "runs.run",
+    "execute": "runs.run",
+    "join": "runs.run",
+    "operate": "runs.run",
+    "Scenario": "runs.scenario",
 }
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from engine.books import BOOKS
-from engine.errors import JoinlabError
-from lessons.loader import Lesson, load
-from lessons.prepare import prepare
-from lessons.source import LessonError
+from engine.common.errors import JoinlabError
+from engine.costs.books import BOOKS
+from lessons.preparing.prepare import prepare
+from lessons.reading.loader import Lesson, load
+from lessons.reading.source import LessonError
 
-BUILT_IN = Path(__file__).parent
+BUILT_IN = Path(__file__).with_name("markdown")
 FOLDER_VARIABLE = "JOINLAB_LESSONS"
 
 

@@ -29,7 +29,7 @@ class Audit:
         self.last_match = None
         self.peak = 0
         self.owners = {}  # page -> the one worker whose disk has it
-        self.most_memory = max(frames for _, frames in run.context.memory_from)
+        self.most_memory = max(frames for _, frames in run.db.memory_from)
 
     @staticmethod
     def rows_on(file, page):
@@ -46,7 +46,7 @@ class Audit:
         while step < len(series):
             start, segment = series.locate(step)
             assert start == step
-            self.memory = self.run.context.memory_at(self.run.trace.tick_at(step))
+            self.memory = self.run.db.memory_at(self.run.trace.tick_at(step))
             self.enter(segment)
             events = listed(segment.events(0, len(segment)))
             assert Counter(e.action for e in events) == +Counter(segment.counts)

@@ -5,9 +5,9 @@ import json
 import engine
 from engine.algorithms import ALGORITHMS
 from engine.algorithms.definition import Algorithm
+from engine.common.rounding import ceil_div
 from engine.costs.sheet import Estimate
-from engine.primitives.chunks import nested_loop
-from engine.rounding import ceil_div
+from engine.primitives.hashing.chunks import nested_loop
 from tests.audit import audit
 from visualizer.cli import main
 from visualizer.scene.scene import picture
@@ -27,7 +27,7 @@ TWO_PAGES = Algorithm(
     title="Two-page loop",
     summary="Holds two outer pages.",
     example="block-by-block",
-    run=two_pages_at_a_time,
+    execute=two_pages_at_a_time,
     formula=its_cost,
     pseudocode="hold two pages of {build}  # build skip\n  scan {probe} past them  # probe",
 )

@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 
 COMMANDS = {
     "run": "run a join, and report its I/O against the formula",

@@ -11,29 +11,29 @@ import numpy as np
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import grace, join_pair
-from engine.context import Context
-from engine.errors import JoinlabError
-from engine.inputs import Inputs
-from engine.ledger import Cause
-from engine.primitives.clean_up import clean_up
-from engine.primitives.evicting import Partitions
-from engine.storage import File
+from engine.common.errors import JoinlabError
+from engine.machine.inputs import Inputs
+from engine.machine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.streaming.clean_up import clean_up
+from engine.primitives.streaming.evicting import Partitions
+from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
-    from engine.scenario import Scenario
+    from engine.runs.scenario import Scenario
 
 
-def adaptive(run: Context, build: File, probe: File) -> None:
-    if not run.plan.partitions:
-        as_grace(run, build, probe)
+def adaptive(db: Database, build: File, probe: File) -> None:
+    if not db.plan.partitions:
+        as_grace(db, build, probe)
         return
-    rows, schedule = len(build) + len(probe), run.scenario.memory_changes()
+    rows, schedule = len(build) + len(probe), db.settings.memory_changes()
     changes = [(rows * percent // 100, memory) for percent, memory in schedule]
-    memories = [run.budget.memory, *(memory for _, memory in changes)]
+    memories = [db.budget.memory, *(memory for _, memory in changes)]
     times = np.arange(len(build)), np.arange(len(build), rows)
-    with run.pool.scope():
-        parts = Partitions(run, (build.input,), times[:: -1 if build.input else 1], max(memories))
+    with db.pool.scope():
+        parts = Partitions(db, (build.input,), times[:: -1 if build.input else 1], max(memories))
         parts.phase = Phase(f"Partition {build.name}")
         parts.decide("plan", f"All {parts.count:,} partitions start in memory, with no estimate.")
         for time, memory in changes:
@@ -48,9 +48,9 @@ def adaptive(run: Context, build: File, probe: File) -> None:
                 resize(parts, memory, probing=True)
         take_rows(parts, rows)
         pairs = clean_up(parts, Cause.MEMORY_CHANGED if changes else Cause.RESIDENT)
-    run.budget, run.pool.memory = run.scenario.frames(memories[-1]), memories[-1]
+    db.budget, db.pool.memory = db.settings.frames(memories[-1]), memories[-1]
     for label, r, s in pairs:
-        join_pair(run, r, s, label)
+        join_pair(db, r, s, label)
 
 
 def take_rows(parts: Partitions, stop: int) -> None:
@@ -65,7 +65,7 @@ def take_rows(parts: Partitions, stop: int) -> None:
 
 def start_probing(parts: Partitions, build: File, probe: File) -> None:
     parts.flush(build.input)
-    build.retired = parts.run.tick
+    build.retired = parts.db.tick
     for part in np.flatnonzero(~parts.resident).tolist():
         parts.frames.release((build.input, part))
         parts.buffer_for(probe.input, part)
@@ -74,9 +74,9 @@ def start_probing(parts: Partitions, build: File, probe: File) -> None:
 
 
 def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
-    run, limit = parts.run, parts.limit_at(memory)
-    run.ledger.blame(Cause.MEMORY_CHANGED, run.now())
-    before = run.memory_at(run.tick)
+    db, limit = parts.db, parts.limit_at(memory)
+    db.ledger.blame(Cause.MEMORY_CHANGED, db.now())
+    before = db.memory_at(db.tick)
     if memory < before:
         over = parts.frames.used - limit
         outcome = f"first, {over:,} in use must be given up" if over > 0 else "those to go are free"
@@ -90,7 +90,7 @@ def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
             reason += " Its pages are on disk already."
         parts.evict(victim, reason, complete=probing)
     parts.frames.limit = limit
-    run.memory_from.append((run.tick, memory))
+    db.memory_from.append((db.tick, memory))
     if memory > before:
         parts.decide("resize", f"Memory grows from {before:,} frames to {memory:,}.")
         if probing:
@@ -109,10 +109,10 @@ def reload_what_fits(parts: Partitions) -> None:
             )
 
 
-def as_grace(run: Context, build: File, probe: File) -> None:
-    reason = f"{run.budget.memory:,} frames leave no room for two partitions to grow in"
-    run.decide("plan", f"{reason}, so this runs as a Grace join.", build)
-    grace(run, build, probe)
+def as_grace(db: Database, build: File, probe: File) -> None:
+    reason = f"{db.budget.memory:,} frames leave no room for two partitions to grow in"
+    db.decide("plan", f"{reason}, so this runs as a Grace join.", build)
+    grace(db, build, probe)
 
 
 def _partitions_for_least_memory(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
@@ -138,7 +138,7 @@ ADAPTIVE = Algorithm(
     summary="Starts with every partition in memory, and evicts and reloads them one at a time. "
     "It needs no size estimate, and memory may change while it runs.",
     example="changing-memory",
-    run=adaptive,
+    execute=adaptive,
     pseudocode=f"""
 keep all partitions in memory     # plan
 for row in {{build}}, then {{probe}}: # stream stream-probe

@@ -5,25 +5,25 @@ time, and the probe side is read again for every chunk. Nothing is ever written.
 """
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
-from engine.context import Context
+from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
-from engine.primitives.chunks import build_and_probe
-from engine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.hashing.chunks import build_and_probe
 
 
-def classic(run: Context, build: File, probe: File) -> None:
-    if run.fits(build):
-        use_filter(run, build)
+def classic(db: Database, build: File, probe: File) -> None:
+    if db.fits(build):
+        use_filter(db, build)
     else:
         unfiltered = " No chunk sees every key, so there is no filter."
-        run.decide(
+        db.decide(
             "chunks",
-            f"{build.name} has {build.pages:,} pages and only {run.budget.room:,} fit, so it goes "
+            f"{build.name} has {build.pages:,} pages and only {db.budget.room:,} fit, so it goes "
             f"in chunks, and {probe.name} is read once for each."
-            + (unfiltered if run.scenario.filter_bits else ""),
+            + (unfiltered if db.settings.filter_bits else ""),
             build,
         )
-    build_and_probe(run, build, probe)
+    build_and_probe(db, build, probe)
 
 
 CLASSIC = Algorithm(
@@ -32,7 +32,7 @@ CLASSIC = Algorithm(
     summary="Builds a table in memory and probes it. CMU calls this the simple hash join, and "
     "Berkeley the naive one.",
     example="employee-department",
-    run=classic,
+    execute=classic,
     pseudocode="""
 for chunk of {build} that fits:  # chunks skip
   for page in chunk:             # LOAD

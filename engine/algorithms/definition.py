@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from engine.inputs import Inputs
+from engine.machine.inputs import Inputs
 from engine.trace.events import KIND_OF, Action
 
 if TYPE_CHECKING:
     from engine.costs.sheet import Estimate, Sheet
-    from engine.run import Run
-    from engine.scenario import Scenario
+    from engine.runs.run import Run
+    from engine.runs.scenario import Scenario
 
 HASHING_NEEDS_KEY = "a hash brings only equal keys together"
 
@@ -22,7 +22,7 @@ class Algorithm:
     title: str
     summary: str
     example: str  # the small example that shows its point
-    run: Callable[..., None]  # given a Context, then the files: the build or outer one first
+    execute: Callable[..., None]  # given a Database, then the files: the build or outer one first
     # Lines of `code  # tags`. R and S are {build} and {probe}. A line lights for events that have
     # one of its tags, tried in this order: task:ACTION, task:kind, ACTION, task, kind.
     pseudocode: str
@@ -36,7 +36,7 @@ class Algorithm:
     prepare: Callable[["Scenario", Inputs], dict[str, Any]] = lambda scenario, inputs: {}
     advanced: bool = False  # left out of comparisons unless it is asked for
     plots: tuple[str, str] = ("fill", "skew")  # the first two under the stage
-    report: Callable[["Run"], dict[str, Any]] = lambda run: {}  # its own measured figures
+    report: Callable[["Run"], dict[str, Any]] = lambda db: {}  # its own measured figures
 
     @property
     def menu_title(self) -> str:

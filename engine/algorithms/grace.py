@@ -8,62 +8,62 @@ read again: 3(R + S).
 from typing import TYPE_CHECKING, Any
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
-from engine.context import Context
-from engine.errors import JoinlabError
-from engine.inputs import Inputs
-from engine.ledger import Cause
+from engine.common.errors import JoinlabError
+from engine.machine.inputs import Inputs
+from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
-from engine.primitives.chunks import build_and_probe, skip
-from engine.primitives.partition import partition
-from engine.primitives.split import Split
-from engine.primitives.statistics import most_common_keys, why_unsplittable
-from engine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.hashing.chunks import build_and_probe, skip
+from engine.primitives.hashing.partition import partition
+from engine.primitives.hashing.split import Split
+from engine.primitives.hashing.statistics import most_common_keys, why_unsplittable
+from engine.trace.ledger import Cause
 
 if TYPE_CHECKING:
-    from engine.scenario import Scenario
+    from engine.runs.scenario import Scenario
 
 
-def grace(run: Context, build: File, probe: File) -> None:
-    if run.book.either_side_builds and not run.fits(build) and run.fits(probe):
-        build, probe = smaller_first(run, build, probe)
-    use_filter(run, build)
-    if run.fits(build) and not run.book.always_partitions:
-        run.decide("fits", f"{build.name} fits in memory, so nothing is partitioned.", build)
-        build_and_probe(run, build, probe)
+def grace(db: Database, build: File, probe: File) -> None:
+    if db.book.either_side_builds and not db.fits(build) and db.fits(probe):
+        build, probe = smaller_first(db, build, probe)
+    use_filter(db, build)
+    if db.fits(build) and not db.book.always_partitions:
+        db.decide("fits", f"{build.name} fits in memory, so nothing is partitioned.", build)
+        build_and_probe(db, build, probe)
         return
-    if run.fits(build) and len(build):
+    if db.fits(build) and len(build):
         reason = f"{build.name} would fit in memory, but this book's Grace join always partitions."
-        run.decide("partition", f"{reason} Hybrid hash would not.", build)
-    for label, r, s in partition(run, build, probe, first_split(run, build, probe)):
-        join_pair(run, r, s, label)
+        db.decide("partition", f"{reason} Hybrid hash would not.", build)
+    for label, r, s in partition(db, build, probe, first_split(db, build, probe)):
+        join_pair(db, r, s, label)
 
 
-def join_pair(run: Context, build: File, probe: File, label: str) -> None:
+def join_pair(db: Database, build: File, probe: File, label: str) -> None:
     if not len(build) or not len(probe):
-        skip(run, (build, probe), label)
+        skip(db, (build, probe), label)
         return
-    build, probe = smaller_first(run, build, probe)
-    if run.fits(build):
-        build_and_probe(run, build, probe, label)
-    elif reason := why_unsplittable(run, build, probe):
-        run.decide("fallback", f"{reason}: join it in chunks.", build)
-        build_and_probe(run, build, probe, label, Cause.FALLBACK)
+    build, probe = smaller_first(db, build, probe)
+    if db.fits(build):
+        build_and_probe(db, build, probe, label)
+    elif reason := why_unsplittable(db, build, probe):
+        db.decide("fallback", f"{reason}: join it in chunks.", build)
+        build_and_probe(db, build, probe, label, Cause.FALLBACK)
     else:
-        split = next_split(run, build, label)
-        run.decide(
+        split = next_split(db, build, label)
+        db.decide(
             "split",
-            f"{build.name} has {build.pages:,} pages and only {run.budget.room:,} fit, so this "
+            f"{build.name} has {build.pages:,} pages and only {db.budget.room:,} fit, so this "
             f"pair is split again with {split.hash.name}.",
             build,
         )
-        for part, r, s in partition(run, build, probe, split):
-            join_pair(run, r, s, part)
+        for part, r, s in partition(db, build, probe, split):
+            join_pair(db, r, s, part)
 
 
-def smaller_first(run: Context, build: File, probe: File) -> tuple[File, File]:
-    if probe.pages >= build.pages or not run.scenario.role_reversal:
+def smaller_first(db: Database, build: File, probe: File) -> tuple[File, File]:
+    if probe.pages >= build.pages or not db.settings.role_reversal:
         return build, probe
-    run.decide(
+    db.decide(
         "reverse",
         f"{probe.name} is smaller than {build.name} ({probe.pages:,} against {build.pages:,} "
         f"pages), so the roles reverse: {probe.name} builds.",
@@ -72,15 +72,15 @@ def smaller_first(run: Context, build: File, probe: File) -> tuple[File, File]:
     return probe, build
 
 
-def next_split(run: Context, build: File, label: str) -> Split:
-    fan_out = run.budget.fan_out
-    function = run.hashes.after(build.hash, fan_out, at_most=fan_out)
-    fits_on_paper = build.pages <= run.budget.book_room
+def next_split(db: Database, build: File, label: str) -> Split:
+    fan_out = db.budget.fan_out
+    function = db.hashes.after(build.hash, fan_out, at_most=fan_out)
+    fits_on_paper = build.pages <= db.budget.book_room
     return Split(function, label, unplanned=Cause.BOOK_MEMORY if fits_on_paper else Cause.OVERSIZED)
 
 
-def first_split(run: Context, build: File, probe: File) -> Split:
-    scenario, budget = run.scenario, run.budget
+def first_split(db: Database, build: File, probe: File) -> Split:
+    scenario, budget = db.settings, db.budget
     if frames := scenario.common_keys:
         spare = budget.memory - budget.output - 3 * budget.buffer
         if frames > spare:
@@ -89,11 +89,11 @@ def first_split(run: Context, build: File, probe: File) -> Split:
                 f"partitions. Give it at most {max(spare, 0)}, or use more memory."
             )
         fan_out = min(budget.fan_out, (spare - frames) // budget.buffer + 2)
-        function = run.hashes.after(None, fan_out, at_most=fan_out)
-        return Split(function, resident=most_common_keys(run, build, probe, frames))
+        function = db.hashes.after(None, fan_out, at_most=fan_out)
+        return Split(function, resident=most_common_keys(db, build, probe, frames))
     if shares := scenario.first_pass_partitions:
-        return Split(run.hashes.after(None, len(shares), shares=shares))
-    return next_split(run, build, "")
+        return Split(db.hashes.after(None, len(shares), shares=shares))
+    return next_split(db, build, "")
 
 
 def _given_partitions(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
@@ -115,7 +115,7 @@ GRACE = Algorithm(
     title="Grace hash",
     summary="Partitions both inputs to disk, then joins each pair of partitions in memory.",
     example="first-spill",
-    run=grace,
+    execute=grace,
     pseudocode="""
 for table in ({build}, {probe}):
   for page in table: read it      # partition:READ partition-probe:READ

@@ -7,39 +7,39 @@ back. If partition 0 outgrows its frames it goes to disk after all, and the run 
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import PAIR_LINES, join_pair, next_split
-from engine.context import Context
 from engine.costs import cost
-from engine.ledger import Cause
+from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
-from engine.primitives.chunks import build_and_probe
-from engine.primitives.partition import partition
-from engine.primitives.split import Resident, Split
-from engine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.hashing.chunks import build_and_probe
+from engine.primitives.hashing.partition import partition
+from engine.primitives.hashing.split import Resident, Split
+from engine.trace.ledger import Cause
 
 
-def hybrid(run: Context, build: File, probe: File) -> None:
-    use_filter(run, build)
-    if run.fits(build) and (run.scenario.estimated_pages or 0) <= run.budget.room:
-        run.decide("fits", f"All of {build.name} fits in memory, so nothing is written.", build)
-        build_and_probe(run, build, probe)
+def hybrid(db: Database, build: File, probe: File) -> None:
+    use_filter(db, build)
+    if db.fits(build) and (db.settings.estimated_pages or 0) <= db.budget.room:
+        db.decide("fits", f"All of {build.name} fits in memory, so nothing is written.", build)
+        build_and_probe(db, build, probe)
         return
-    for label, r, s in partition(run, build, probe, plan_split(run, build)):
-        join_pair(run, r, s, label)
+    for label, r, s in partition(db, build, probe, plan_split(db, build)):
+        join_pair(db, r, s, label)
 
 
-def plan_split(run: Context, build: File) -> Split:
-    budget, k, cause = run.budget, run.plan.partitions, Cause.RESIDENT
-    if (pages := run.scenario.estimated_pages) and pages != build.pages:
-        k, cause = partitions_for(run, pages), Cause.WRONG_ESTIMATE
-        run.ledger.blame(cause, run.now())
-        run.decide("plan", f"The plan takes {build.name} to have {pages:,} pages.", build)
+def plan_split(db: Database, build: File) -> Split:
+    budget, k, cause = db.budget, db.plan.partitions, Cause.RESIDENT
+    if (pages := db.settings.estimated_pages) and pages != build.pages:
+        k, cause = partitions_for(db, pages), Cause.WRONG_ESTIMATE
+        db.ledger.blame(cause, db.now())
+        db.decide("plan", f"The plan takes {build.name} to have {pages:,} pages.", build)
     frames = budget.pages_in(budget.memory - k * budget.buffer - budget.output)
     if k < (2 if cause is Cause.RESIDENT else 1) or frames < budget.buffer:
         reason = f"{budget.memory:,} frames cannot hold a partition of {build.name} and the buffers"
-        run.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
-        return next_split(run, build, "")
-    function = run.hashes.after(None, k, at_most=k)
-    run.decide(
+        db.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
+        return next_split(db, build, "")
+    function = db.hashes.after(None, k, at_most=k)
+    db.decide(
         "plan",
         f"With {function.buckets:,} partitions, partition 0 of {build.name} should fit in the "
         f"{frames:,} spare frames, and need never go to disk.",
@@ -50,9 +50,9 @@ def plan_split(run: Context, build: File) -> Split:
     return Split(function, resident=resident, unplanned=unplanned)
 
 
-def partitions_for(run: Context, pages: int) -> int:
+def partitions_for(db: Database, pages: int) -> int:
     """The formula's choice for a build side of this size."""
-    scenario = run.scenario
+    scenario = db.settings
     sizes = {"r_pages": pages, "s_pages": pages, "memory": scenario.memory}
     priced = cost(book=scenario.book, algorithm="hybrid", **sizes, **scenario.course_rules())
     return priced.plan.partitions
@@ -63,7 +63,7 @@ HYBRID = Algorithm(
     title="Hybrid hash",
     summary="Like Grace, but one partition stays in memory and is joined on the way.",
     example="resident-partition",
-    run=hybrid,
+    execute=hybrid,
     pseudocode="""
 choose the number of partitions   # plan
 for row in {build}, then {probe}: # partition partition-probe

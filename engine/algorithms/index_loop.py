@@ -7,12 +7,12 @@ when the outer input has few rows. A clustered index keeps a key's matches on th
 from typing import TYPE_CHECKING, Any
 
 from engine.algorithms.definition import Algorithm
-from engine.books import BOOKS
-from engine.inputs import Inputs
-from engine.primitives.index import Index, look_up, probe_cost
+from engine.costs.books import BOOKS
+from engine.machine.inputs import Inputs
+from engine.primitives.sorting.index import Index, look_up, probe_cost
 
 if TYPE_CHECKING:
-    from engine.scenario import Scenario
+    from engine.runs.scenario import Scenario
 
 
 def _prepare(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
@@ -28,7 +28,7 @@ INDEX_LOOP = Algorithm(
     title="Index nested loop",
     summary="Looks up each outer row in an index, and reads only the inner pages that match.",
     example="index-lookups",
-    run=look_up,
+    execute=look_up,
     pseudocode="""
 for page in {build}:             # lookup:READ skip
   for row in page:               # drop

@@ -5,22 +5,22 @@ a row, a page, or a block of all the spare frames. The inner input is read once 
 """
 
 from engine.algorithms.definition import Algorithm
-from engine.context import Context
-from engine.primitives.chunks import nested_loop
-from engine.storage import File
+from engine.machine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.hashing.chunks import nested_loop
 
 
-def tuple_loop(run: Context, outer: File, inner: File) -> None:
-    keep_inner = run.book.caches_inner and run.fits(inner)
-    nested_loop(run, outer, inner, rows=1, keep_inner=keep_inner)
+def tuple_loop(db: Database, outer: File, inner: File) -> None:
+    keep_inner = db.book.caches_inner and db.fits(inner)
+    nested_loop(db, outer, inner, rows=1, keep_inner=keep_inner)
 
 
-def page_loop(run: Context, outer: File, inner: File) -> None:
-    nested_loop(run, outer, inner, rows=outer.rows_per_page)
+def page_loop(db: Database, outer: File, inner: File) -> None:
+    nested_loop(db, outer, inner, rows=outer.rows_per_page)
 
 
-def block_loop(run: Context, outer: File, inner: File) -> None:
-    nested_loop(run, outer, inner, rows=run.budget.room * outer.rows_per_page)
+def block_loop(db: Database, outer: File, inner: File) -> None:
+    nested_loop(db, outer, inner, rows=db.budget.room * outer.rows_per_page)
 
 
 TUPLE_LOOP = Algorithm(
@@ -28,7 +28,7 @@ TUPLE_LOOP = Algorithm(
     title="Tuple nested loop",
     summary="Reads the whole inner input for every outer row. Also called the simple nested loop.",
     example="row-by-row",
-    run=tuple_loop,
+    execute=tuple_loop,
     pseudocode="""
 for page in {build}:         # LOAD skip
   for outer in page:
@@ -45,7 +45,7 @@ PAGE_LOOP = Algorithm(
     title="Page nested loop",
     summary="Reads the whole inner input for every outer page.",
     example="page-by-page",
-    run=page_loop,
+    execute=page_loop,
     pseudocode="""
 for outer_page in {build}:      # LOAD skip
   for page in {probe}:          # READ
@@ -62,7 +62,7 @@ BLOCK_LOOP = Algorithm(
     title="Block nested loop",
     summary="Fills memory with outer pages, and reads the inner input once for each such block.",
     example="block-by-block",
-    run=block_loop,
+    execute=block_loop,
     pseudocode="""
 for block of {build} that fits:  # LOAD skip
   for page in {probe}:           # READ

@@ -12,39 +12,40 @@ from typing import TYPE_CHECKING, Any
 from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
-from engine.context import Context
-from engine.errors import JoinlabError
-from engine.inputs import Inputs
-from engine.limits import MAX_ROWS
-from engine.loads import report
-from engine.matching import KEEPS
-from engine.primitives.chunks import build_and_probe
-from engine.primitives.exchange import exchange, hottest_keys, stay_put
-from engine.rounding import ceil_div
-from engine.storage import SIDES, Batch, File
-from engine.trace.crew import Crew
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_ROWS
+from engine.common.rounding import ceil_div
+from engine.machine.inputs import Inputs
+from engine.machine.matching import KEEPS
+from engine.machine.storage import Batch, File
+from engine.primitives.database import Database
+from engine.primitives.hashing.chunks import build_and_probe
+from engine.primitives.hashing.exchange import exchange, hottest_keys, stay_put
+from engine.tables.table import SIDES
+from engine.trace.worker_io import report
+from engine.trace.workers import Workers
 
 if TYPE_CHECKING:
-    from engine.scenario import Scenario
+    from engine.runs.scenario import Scenario
 
 
-def parallel(run: Context, build: File, probe: File) -> None:
-    way = possible_exchange(run.scenario, run.inputs)
+def parallel(db: Database, build: File, probe: File) -> None:
+    way = possible_exchange(db.settings, db.inputs)
     if way == "shared":
-        share_one_table(run, build, probe)
+        share_one_table(db, build, probe)
         return
-    shares = (broadcast if way == "broadcast" else repartition)(run, build, probe)
-    frames = run.budget
+    shares = (broadcast if way == "broadcast" else repartition)(db, build, probe)
+    frames = db.budget
     for worker, (r, s) in enumerate(zip(*shares, strict=True)):
         # A worker has counted its share, so it makes no more partitions than that calls for.
         enough = max(2 * ceil_div(r.pages, frames.room), 2)
-        run.budget = replace(frames, fan_out=min(frames.fan_out, enough))
-        run.crew = Crew(range(worker, worker + 1))
-        join_pair(run, r, s, str(worker))
+        db.budget = replace(frames, fan_out=min(frames.fan_out, enough))
+        db.crew = Workers(range(worker, worker + 1))
+        join_pair(db, r, s, str(worker))
 
 
-def repartition(run: Context, build: File, probe: File) -> tuple[list[File], list[File]]:
-    scenario = run.scenario
+def repartition(db: Database, build: File, probe: File) -> tuple[list[File], list[File]]:
+    scenario = db.settings
     if scenario.exchange == "broadcast":
         reason = (
             f"A {scenario.how} join keeps rows of {build.name} on their own, and no worker could "
@@ -52,53 +53,53 @@ def repartition(run: Context, build: File, probe: File) -> tuple[list[File], lis
         )
     else:
         reason = "One hash sends each row of both inputs to a worker, so equal keys meet on one."
-    run.decide("plan", reason)
+    db.decide("plan", reason)
     if scenario.spread_hot_keys:
-        spread_hot_keys(run)
-    function = run.hashes.after(None, scenario.workers, at_most=scenario.workers)
+        spread_hot_keys(db)
+    function = db.hashes.after(None, scenario.workers, at_most=scenario.workers)
     batch = Batch("partition", 0, function)
-    return exchange(run, build, batch), exchange(run, probe, batch)
+    return exchange(db, build, batch), exchange(db, probe, batch)
 
 
-def broadcast(run: Context, build: File, probe: File) -> tuple[list[File], list[File]]:
-    if (copies := len(build) * run.scenario.workers) > MAX_ROWS:
+def broadcast(db: Database, build: File, probe: File) -> tuple[list[File], list[File]]:
+    if (copies := len(build) * db.settings.workers) > MAX_ROWS:
         raise JoinlabError(
             f"A broadcast would make {copies:,} copies of rows, and the limit is {MAX_ROWS:,}. "
             "Use fewer workers, or repartition."
         )
-    run.decide("plan", f"Every worker gets all of {build.name}, so {probe.name} need not move.")
+    db.decide("plan", f"Every worker gets all of {build.name}, so {probe.name} need not move.")
     batch = Batch("partition", 0)
-    return exchange(run, build, batch), stay_put(run, probe, batch)
+    return exchange(db, build, batch), stay_put(db, probe, batch)
 
 
-def spread_hot_keys(run: Context) -> None:
-    hot = hottest_keys(run)
+def spread_hot_keys(db: Database) -> None:
+    hot = hottest_keys(db)
     dealt, copied = SIDES[hot.spread], SIDES[1 - hot.spread]
-    kept = run.matcher.keeps[1 - hot.spread]
+    kept = db.matcher.keeps[1 - hot.spread]
     if not len(hot.codes):
         reason = "No key has over half a worker's share of the rows, so there is none to spread."
-    elif kept == "matched" or (kept and run.matcher.predicate):
+    elif kept == "matched" or (kept and db.matcher.predicate):
         reason = (
             f"Hot keys are not spread: this join keeps rows of {copied} on their own, and each "
             "copy of one could go into the result."
         )
     else:
-        run.hot_keys, first = hot, run.inputs.keys.label(int(hot.codes[0]))
+        db.hot_keys, first = hot, db.inputs.keys.label(int(hot.codes[0]))
         keys = f"Key {first} is" if len(hot.codes) == 1 else f"{len(hot.codes)} keys are"
         reason = (
             f"{keys} hot: such rows of {dealt} are dealt out in turn, and {copied}'s go to all."
         )
-    run.decide("hot", reason)
+    db.decide("hot", reason)
 
 
-def share_one_table(run: Context, build: File, probe: File) -> None:
-    run.budget, run.crew = (
-        run.budget.shared_by(run.scenario.workers),
-        Crew(range(run.scenario.workers)),
+def share_one_table(db: Database, build: File, probe: File) -> None:
+    db.budget, db.crew = (
+        db.budget.shared_by(db.settings.workers),
+        Workers(range(db.settings.workers)),
     )
-    chunks = "" if run.fits(build) else f" {build.name} does not fit, so it goes in chunks."
-    run.decide("plan", f"The workers take pages in turn, and share one hash table.{chunks}")
-    build_and_probe(run, build, probe)
+    chunks = "" if db.fits(build) else f" {build.name} does not fit, so it goes in chunks."
+    db.decide("plan", f"The workers take pages in turn, and share one hash table.{chunks}")
+    build_and_probe(db, build, probe)
 
 
 def possible_exchange(scenario: "Scenario", inputs: Inputs) -> str:
@@ -119,7 +120,7 @@ PARALLEL = Algorithm(
     summary="Workers with M frames each exchange rows, then join their own shares. "
     "On one machine they can share a table instead.",
     example="three-workers",
-    run=parallel,
+    execute=parallel,
     pseudocode=f"""
 choose how rows are to meet       # plan
 find the hot keys, if asked       # hot

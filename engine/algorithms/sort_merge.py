@@ -8,53 +8,53 @@ sort's last pass: 3(R + S). An input that is stored in key order is not sorted a
 from typing import TYPE_CHECKING, Any
 
 from engine.algorithms.definition import Algorithm
-from engine.context import Context
-from engine.inputs import Inputs
+from engine.machine.inputs import Inputs
+from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
-from engine.primitives.merge_join import merge_join
-from engine.primitives.sort import make_runs, merge_runs
-from engine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.sorting.merge_join import merge_join
+from engine.primitives.sorting.sort import make_runs, merge_runs
 
 if TYPE_CHECKING:
-    from engine.scenario import Scenario
+    from engine.runs.scenario import Scenario
 
 
-def sort_merge(run: Context, outer: File, inner: File) -> None:
+def sort_merge(db: Database, outer: File, inner: File) -> None:
     sides = []
-    for file in filtered(run, outer, inner):
-        runs = first_runs(run, file)
+    for file in filtered(db, outer, inner):
+        runs = first_runs(db, file)
         while len(runs) > 1:
-            runs = merge_runs(run, runs)
+            runs = merge_runs(db, runs)
         sides.append(runs)
-    merge_join(run, *sides)
+    merge_join(db, *sides)
 
 
-def refined(run: Context, outer: File, inner: File) -> None:
+def refined(db: Database, outer: File, inner: File) -> None:
     sides = []
-    for file in filtered(run, outer, inner):
-        runs = first_runs(run, file)
-        while len(runs) > 1 and runs[0].level < run.ledger.planned_passes[file.input]:
-            runs = merge_runs(run, runs)
+    for file in filtered(db, outer, inner):
+        runs = first_runs(db, file)
+        while len(runs) > 1 and runs[0].level < db.ledger.planned_passes[file.input]:
+            runs = merge_runs(db, runs)
         sides.append(runs)
-    while sum(map(len, sides)) * run.budget.buffer + run.budget.output > run.budget.memory:
+    while sum(map(len, sides)) * db.budget.buffer + db.budget.output > db.budget.memory:
         longer = len(sides[1]) > len(sides[0])
-        sides[longer] = merge_runs(run, sides[longer])
-    merge_join(run, *sides)
+        sides[longer] = merge_runs(db, sides[longer])
+    merge_join(db, *sides)
 
 
-def first_runs(run: Context, file: File) -> list[File]:
-    if run.inputs.stored_order(file.input) is None:
-        return make_runs(run, file)
-    run.decide("sorted", f"{file.name} is stored in key order, so its sort is skipped.", file)
+def first_runs(db: Database, file: File) -> list[File]:
+    if db.inputs.stored_order(file.input) is None:
+        return make_runs(db, file)
+    db.decide("sorted", f"{file.name} is stored in key order, so its sort is skipped.", file)
     return [file] if len(file) else []
 
 
-def filtered(run: Context, outer: File, inner: File) -> tuple[File, File]:
+def filtered(db: Database, outer: File, inner: File) -> tuple[File, File]:
     """The outer input's sort sets the filter's bits, and the inner input's sort tests them."""
-    if all(run.inputs.stored_order(file.input) is None for file in (outer, inner)):
-        use_filter(run, outer)
-    elif run.scenario.filter_bits:
-        run.decide("sorted", "The filter works during the two sorts. One is skipped, so it is too.")
+    if all(db.inputs.stored_order(file.input) is None for file in (outer, inner)):
+        use_filter(db, outer)
+    elif db.settings.filter_bits:
+        db.decide("sorted", "The filter works during the two sorts. One is skipped, so it is too.")
     return outer, inner
 
 
@@ -88,7 +88,7 @@ SORT_MERGE = Algorithm(
     title="Sort-merge",
     summary="Sorts both inputs completely, then merges them in one pass.",
     example="sorted-runs",
-    run=sort_merge,
+    execute=sort_merge,
     pseudocode=_LINES % ("one run is left", "step through both in order:"),
     options=("filter_bits", "r_sorted", "s_sorted", "run_pages", "fan_in"),
     needs_key=_NEEDS_KEY,
@@ -100,7 +100,7 @@ REFINED = Algorithm(
     title="Refined sort-merge",
     summary="Joins while it merges the runs, which saves the last pass of each sort.",
     example="merge-while-joining",
-    run=refined,
+    execute=refined,
     pseudocode=_LINES % ("each run has a frame", "merge all runs, and join:"),
     options=SORT_MERGE.options,
     needs_key=_NEEDS_KEY,

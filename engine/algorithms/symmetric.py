@@ -11,33 +11,33 @@ from typing import TYPE_CHECKING, Any
 from engine.algorithms.adaptive import CLEAN_UP_TAGS, as_grace, take_rows
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
-from engine.context import Context
-from engine.ledger import Cause
-from engine.primitives.arrivals import arrival_times
-from engine.primitives.clean_up import clean_up
-from engine.primitives.evicting import Partitions
-from engine.storage import File
+from engine.machine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.streaming.arrivals import arrival_times
+from engine.primitives.streaming.clean_up import clean_up
+from engine.primitives.streaming.evicting import Partitions
 from engine.trace.events import EMITS, IO
+from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
-    from engine.run import Run
+    from engine.runs.run import Run
 
 
-def symmetric(run: Context, build: File, probe: File) -> None:
-    if not run.plan.partitions:
-        as_grace(run, build, probe)
+def symmetric(db: Database, build: File, probe: File) -> None:
+    if not db.plan.partitions:
+        as_grace(db, build, probe)
         return
-    r, s = run.inputs.files
-    times = arrival_times((len(r), len(s)), run.scenario.arrivals)
-    with run.pool.scope():
-        parts = Partitions(run, (build.input, probe.input), times, run.budget.memory)
+    r, s = db.inputs.files
+    times = arrival_times((len(r), len(s)), db.settings.arrivals)
+    with db.pool.scope():
+        parts = Partitions(db, (build.input, probe.input), times, db.budget.memory)
         parts.phase = Phase("Stream")
         parts.decide("plan", "Each input gets a hash table, so neither has to end before a result.")
         take_rows(parts, len(r) + len(s))
         pairs = clean_up(parts, Cause.RESIDENT)
     for label, r, s in pairs:
-        join_pair(run, r, s, label)
+        join_pair(db, r, s, label)
 
 
 def _first_result(run: "Run") -> dict[str, Any]:
@@ -52,7 +52,7 @@ SYMMETRIC = Algorithm(
     summary="Keeps a hash table for each input, and emits results while rows still arrive. "
     "What does not fit is spilled, and joined at the end.",
     example="two-streams",
-    run=symmetric,
+    execute=symmetric,
     pseudocode=f"""
 make a table for R, and for S     # plan
 for each row of R or S:           # stream

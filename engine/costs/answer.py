@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from engine.budget import SORTS, exactly
+from engine.common.rounding import nearest
 from engine.costs.around import Extra
+from engine.costs.budget import SORTS, exactly
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.sheet import Estimate, Number, Sheet, Step, show, signed
-from engine.rounding import nearest
 
 
 @dataclass(frozen=True)

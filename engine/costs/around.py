@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from engine.common.errors import JoinlabError
 from engine.costs.sheet import Estimate, Input, Number, Sheet, Step
 from engine.costs.sizes import rows_of, size_result
-from engine.errors import JoinlabError
 
 
 class Extra(NamedTuple):

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
-from engine.budget import exactly
+from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
+from engine.costs.budget import exactly
 from engine.costs.passes import meaning, spelled_out
 from engine.costs.problem import Problem
 from engine.costs.quantities import LARGEST
 from engine.costs.sheet import show
 from engine.costs.solver import attempt, solve
-from engine.errors import JoinlabError
 
 T = TypeVar("T")
 

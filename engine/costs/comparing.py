@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from engine.books import BOOKS
+from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
+from engine.costs.books import BOOKS
 from engine.costs.formulas import FORMULAS
 from engine.costs.problem import Problem
 from engine.costs.solver import attempt, expense
-from engine.errors import JoinlabError
 
 
 class Entry(NamedTuple):

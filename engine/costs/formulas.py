@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from engine.common.errors import JoinlabError
 from engine.costs import evicting, hashing, loops, operators, parallel, sorting
 from engine.costs.sheet import Estimate, Sheet
-from engine.errors import JoinlabError
 
 
 class Formula(NamedTuple):

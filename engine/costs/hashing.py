@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import pairwise
 from math import ceil
 
+from engine.common.rounding import ceil_div, nearest
 from engine.costs.loops import classic
 from engine.costs.partitioning import partition
 from engine.costs.sheet import ONE_SPLIT, Estimate, Number, Passes, Sheet
-from engine.rounding import ceil_div, nearest
 
 
 def grace(sheet: Sheet) -> Estimate:

@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from engine.budget import exactly
+from engine.common.errors import JoinlabError
+from engine.common.rounding import ceil_div
+from engine.costs.budget import exactly
 from engine.costs.sheet import Estimate, Number, Sheet, show
 from engine.costs.sizes import rows_of
-from engine.errors import JoinlabError
-from engine.rounding import ceil_div
 
 
 def tuple_nested_loop(sheet: Sheet) -> Estimate:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from engine.common.errors import JoinlabError
+from engine.common.rounding import ceil_div
 from engine.costs.sheet import ONE_SPLIT, Estimate, Input, Number, Sheet
-from engine.errors import JoinlabError
-from engine.rounding import ceil_div
 
 
 def one_input(sheet: Sheet) -> Estimate:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate, pairwise, zip_longest
 
+from engine.common.errors import JoinlabError
+from engine.common.rounding import ceil_div, nearest
 from engine.costs.sheet import Input, Number, Sheet
-from engine.errors import JoinlabError
-from engine.rounding import ceil_div, nearest
 
 
 @dataclass(slots=True)

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
-from engine.books import BookName
-from engine.budget import Exchange
+from engine.common.options import CommaList, Options, option_name
+from engine.costs.books import BookName
+from engine.costs.budget import Exchange
 from engine.costs.quantities import LARGEST, Amount, Bytes, Count, Share, Size, read_number
-from engine.options import CommaList, Options, option_name
 
 Source = Literal["stored", "scattered", "materialized", "pipelined"]
 PartitionSizes = Annotated[

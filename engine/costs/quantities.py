@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from engine.rounding import nearest
+from engine.common.rounding import nearest
 
 LARGEST = 10**15
 

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from engine.common.options import Options
 from engine.costs import backwards
 from engine.costs.backwards import Found
 from engine.costs.problem import Problem
 from engine.costs.quantities import Count, read_sum
 from engine.costs.slips import explain
 from engine.costs.solver import solve
-from engine.options import Options
 
 Answer = Annotated[int, Field(ge=0, le=10**40), BeforeValidator(read_sum)]
 _PASS = "A pass reads the data once, so Grace with one partitioning pass takes 2"

@@ -10,10 +10,10 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple, TypeVar
 
-from engine.books import Book
-from engine.budget import Budget
+from engine.common.rounding import ceil_div
+from engine.costs.books import Book
+from engine.costs.budget import Budget
 from engine.costs.problem import Problem, Source
-from engine.rounding import ceil_div
 
 Number = int | Fraction
 N = TypeVar("N", bound=Number)

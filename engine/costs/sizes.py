@@ -2,10 +2,10 @@
 
 from fractions import Fraction
 
-from engine.budget import exactly
+from engine.common.errors import JoinlabError
+from engine.costs.budget import exactly
 from engine.costs.problem import Problem
 from engine.costs.sheet import Input, Number, Sheet, Working
-from engine.errors import JoinlabError
 
 
 def size_input(problem: Problem, name: str, work: Working) -> Input:

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from engine.books import BOOKS
-from engine.budget import SORTS, is_hash
+from engine.common.errors import JoinlabError
+from engine.common.rounding import nearest
 from engine.costs.answer import Cost
+from engine.costs.books import BOOKS
+from engine.costs.budget import SORTS, is_hash
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
 from engine.costs.sheet import Number, signed
 from engine.costs.solver import solve
 from engine.costs.unequal import unequal_plans
-from engine.errors import JoinlabError
-from engine.rounding import nearest
 
 
 class Reason(NamedTuple):

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-from engine.books import BOOKS
-from engine.budget import SORTS, Budget, budget
+from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
 from engine.costs.around import extras
+from engine.costs.books import BOOKS
+from engine.costs.budget import SORTS, Budget, budget
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
 from engine.costs.sheet import Input, Sheet, Working
 from engine.costs.sizes import size_input, size_memory
-from engine.errors import JoinlabError
 
 _NO_INPUT = Input("S", 0, 0, 0, 0, "stored", False, None, None)
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 from itertools import product
 from math import ceil, log, log2
 
+from engine.common.rounding import ceil_div
 from engine.costs.sheet import Estimate, Input, Number, Sheet, show
-from engine.rounding import ceil_div
 
 
 def external_sort(sheet: Sheet) -> Estimate:

@@ -10,10 +10,10 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import NamedTuple
 
+from engine.common.rounding import nearest
+from engine.common.words import counted
 from engine.costs.answer import Cost
 from engine.costs.sheet import show, signed
-from engine.rounding import nearest
-from engine.words import counted
 
 
 class Plan(NamedTuple):

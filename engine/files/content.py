@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from engine import limits
-from engine.errors import JoinlabError
+from engine.common import limits
+from engine.common.errors import JoinlabError
 
 
 def file_bytes(path: str | Path) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 import chardet
 import clevercsv
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.content import decoded
 from engine.files.grid import HEAD_ROWS, Loaded, read_grid
 

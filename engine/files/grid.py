@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.arrays import Ints
-from engine.cells import TEXT
-from engine.errors import JoinlabError
+from engine.common.arrays import Ints
+from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.files.header import Row, find_header, is_export_detail
 from engine.files.totals import ends_in_sums, has_totals_label
-from engine.keys import NUMBER
-from engine.table import Table, check_names, check_size
-from engine.words import counted
+from engine.tables.cells import TEXT
+from engine.tables.keys import NUMBER
+from engine.tables.table import Table, check_names, check_size
 
 Place = Callable[[int], str]  # from a row's index to words such as "staff.csv, line 3"
 

@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 
 from pydantic import TypeAdapter
 
-from engine import limits
-from engine.errors import JoinlabError
+from engine.common import limits
+from engine.common.errors import JoinlabError
+from engine.common.options import link_parameters
 from engine.files.stored_tables import StoredTable
-from engine.options import link_parameters
-from engine.scenario import Scenario
-from engine.table import Table
+from engine.runs.scenario import Scenario
+from engine.tables.table import Table
 
 VERSION = "1"
 _MAX_UNPACKED_BYTES = 200_000

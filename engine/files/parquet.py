@@ -6,10 +6,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.content import check_bytes
 from engine.files.grid import Loaded
-from engine.table import Table, check_names, check_size
+from engine.tables.table import Table, check_names, check_size
 
 
 def read_parquet(data: bytes, name: str, source: str) -> Loaded:

@@ -5,11 +5,11 @@ from pathlib import Path, PurePath
 
 import pandas as pd
 
-from engine import limits
-from engine.errors import JoinlabError
+from engine.common import limits
+from engine.common.errors import JoinlabError
 from engine.files.content import check_bytes, file_bytes, split_sheet
 from engine.files.grid import Loaded
-from engine.table import Table
+from engine.tables.table import Table
 
 _ZIP = b"PK\x03\x04"
 

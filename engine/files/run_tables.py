@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from engine import limits
-from engine.errors import JoinlabError
-from engine.run import Run
+from engine.common import limits
+from engine.common.errors import JoinlabError
+from engine.runs.run import Run
 
 _WINDOW_CELLS = 2_000_000
 _WINDOW_EVENTS = 250_000

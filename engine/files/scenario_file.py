@@ -4,11 +4,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.content import check_bytes
 from engine.files.links import from_link, option_parameters
 from engine.files.stored_tables import StoredTable
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 
 SUFFIX = ".joinlab.json"
 

@@ -5,9 +5,9 @@ from typing import Annotated
 import pandas as pd
 from pydantic import BaseModel, ConfigDict, Field
 
-from engine.cells import column_text
-from engine.errors import JoinlabError
-from engine.table import Table, check_size
+from engine.common.errors import JoinlabError
+from engine.tables.cells import column_text
+from engine.tables.table import Table, check_size
 
 Cells = Annotated[list[str | None], Field(fail_fast=True)]
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.content import split_sheet
 
 

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyoxigraph import RdfFormat, parse
 
-from engine import limits
-from engine.cells import TEXT
-from engine.chains.graph import Graph
-from engine.errors import JoinlabError
+from engine.common import limits
+from engine.common.errors import JoinlabError
 from engine.files.content import check_bytes, decoded
+from engine.tables.cells import TEXT
+from engine.tables.graph import Graph
 
 _WRAPPED = "prefixed-name:"
 _NAME = r'((?:\pL[\pL\pN_.-]*)?:[^\s<>"]*)'

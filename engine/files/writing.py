@@ -9,8 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.cells import TEXT, as_arrow, as_text, column_text, joined_bytes
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
+from engine.tables.cells import TEXT, as_arrow, as_text, column_text, joined_bytes
 
 TABLE_FORMATS = ("csv", "parquet")
 _CSV_BATCH_ROWS = 100_000

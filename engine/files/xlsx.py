@@ -19,13 +19,13 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from engine.cells import cell_text
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
+from engine.common.words import unknown
 from engine.files.content import check_bytes
 from engine.files.grid import HEAD_ROWS, Loaded, read_grid
 from engine.files.header import find_header
-from engine.table import check_size, folded
-from engine.words import unknown
+from engine.tables.cells import cell_text
+from engine.tables.table import check_size, folded
 
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
 

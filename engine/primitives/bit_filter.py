@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Ints, Mask
-from engine.context import Context
-from engine.hashing import Hash
-from engine.ledger import Cause
+from engine.common.arrays import Ints, Mask
+from engine.machine.hashing import Hash
+from engine.machine.storage import File
+from engine.primitives.database import Database
 from engine.primitives.scan import Scan
-from engine.storage import File
 from engine.trace.events import Action
-from engine.trace.slots import Counts, Slot
+from engine.trace.ledger import Cause
+from engine.trace.statements import Counts, Statement
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,28 +28,28 @@ class BitFilter:
         return int((self.bits[self.hash(codes)] & ~np.isin(codes, self.keys)).sum())
 
 
-def use_filter(run: Context, build: File) -> None:
+def use_filter(db: Database, build: File) -> None:
     """If the scenario asks for one: the first pass over `build` sets bits, the other's tests."""
-    if size := run.scenario.filter_bits:
-        codes = run.codes(build)
+    if size := db.settings.filter_bits:
+        codes = db.codes(build)
         codes = codes[codes >= 0]
-        bits, function = np.zeros(size, bool), run.hashes.for_filter(size)
+        bits, function = np.zeros(size, bool), db.hashes.for_filter(size)
         bits[function(codes)] = True
-        run.filter = BitFilter(build, function, bits, codes)
+        db.filter = BitFilter(build, function, bits, codes)
 
 
-def filter_on(run: Context, file: File) -> BitFilter | None:
-    return run.filter if file.level == 0 else None
+def filter_on(db: Database, file: File) -> BitFilter | None:
+    return db.filter if file.level == 0 else None
 
 
-def screen(run: Context, scan: Scan) -> tuple[Ints, Ints, list[Slot]]:
+def screen(db: Database, scan: Scan) -> tuple[Ints, Ints, list[Statement]]:
     """The positions and key codes of the rows that go on, and the events that drop the rest."""
-    codes = run.matcher.codes[scan.file.input].take(scan.rows)
+    codes = db.matcher.codes[scan.file.input].take(scan.rows)
     live, slots = np.arange(len(scan)), []
     if scan.file.level == 0 and codes.min(initial=0) < 0:
         slots.append(scan.each(Action.DROP_NULL, live[codes < 0]))
         live, codes = live[codes >= 0], codes[codes >= 0]
-    if vector := filter_on(run, scan.file):
+    if vector := filter_on(db, scan.file):
         bit = vector.hash(codes)
         action = Action.SET_BIT if scan.file is vector.source else Action.TEST_BIT
         slots.append(scan.each(action, live, lambda entry: {"bucket": bit[entry]}))
@@ -62,14 +62,14 @@ def screen(run: Context, scan: Scan) -> tuple[Ints, Ints, list[Slot]]:
     return live, codes, slots
 
 
-def dropped_but_kept(run: Context, scan: Scan, live: Ints) -> Mask:
+def dropped_but_kept(db: Database, scan: Scan, live: Ints) -> Mask:
     """The dropped rows that an outer or anti join still wants, as they are unmatched."""
-    kept = np.full(len(scan), run.matcher.keeps[scan.file.input] == "unmatched")
+    kept = np.full(len(scan), db.matcher.keeps[scan.file.input] == "unmatched")
     kept[live] = False
     return kept
 
 
-def note_drops(run: Context, file: File, counts: Counts) -> None:
+def note_drops(db: Database, file: File, counts: Counts) -> None:
     for action, cause in ((Action.DROP_NULL, Cause.NULLS), (Action.DROP_FILTERED, Cause.FILTER)):
         if rows := counts.get(action):
-            run.ledger.leave(file, rows, cause, run.now(action))
+            db.ledger.leave(file, rows, cause, db.now(action))

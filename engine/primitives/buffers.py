@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, places_in_parts, spread, stable_order, starts_of
-from engine.rounding import ceil_div
-from engine.storage import File
+from engine.common.arrays import Ints, places_in_parts, spread, stable_order, starts_of
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File
 from engine.trace.events import Action
-from engine.trace.slots import Slot, once
+from engine.trace.statements import Statement, once
 
 
 def count_writes(sizes: list[int], rows_per_page: int, frames_each: int) -> tuple[int, int]:
@@ -36,7 +36,7 @@ class Buffers:
         self._sizes = np.bincount(part, minlength=len(files))
         self._written = np.zeros(len(files), np.int64) if written is None else written
 
-    def inserts(self, action: Action, rows: Ints) -> Slot:
+    def inserts(self, action: Action, rows: Ints) -> Statement:
         places = cache(lambda: places_in_parts(self._part, len(self._sizes)))
 
         def columns(entry: Ints) -> dict[str, Any]:
@@ -45,7 +45,7 @@ class Buffers:
 
         return once(action, self._at, columns)
 
-    def writes(self, when_full: Action, at_end: Action, end: Ints) -> list[Slot]:
+    def writes(self, when_full: Action, at_end: Action, end: Ints) -> list[Statement]:
         """Write each buffer as it fills, and what is left of file p at item `end[p]`."""
         size, burst = self._file.rows_per_page, self._frames_each
         part, page = spread(ceil_div(self._sizes, size))
@@ -61,7 +61,7 @@ class Buffers:
             self._write(at_end, end[part[~full]], part[~full], page[~full]),
         ]
 
-    def _write(self, action: Action, at: Ints, part: Ints, page: Ints) -> Slot:
+    def _write(self, action: Action, at: Ints, part: Ints, page: Ints) -> Statement:
         return once(action, at, lambda entry: self._page(part[entry], page[entry]))
 
     def _page(self, part: Ints, page: Ints) -> dict[str, Any]:

@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, Mask
-from engine.context import Context
-from engine.ledger import Cause
-from engine.rounding import ceil_div
-from engine.storage import File
+from engine.common.arrays import Ints, Mask
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File
+from engine.primitives.database import Database
 from engine.trace.events import Action
+from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.slots import Columns, Slot, once, ranges, tally
+from engine.trace.statements import Columns, Statement, once, ranges, tally
 
 
 class Scan:
@@ -34,14 +34,14 @@ class Scan:
         page, slot = np.divmod(positions + self.start, self.file.rows_per_page)
         return {**self._page(page), "row": self.rows[positions], "slot": slot}
 
-    def reads(self, action: Action = Action.READ, burst: int = 1) -> Slot:
+    def reads(self, action: Action = Action.READ, burst: int = 1) -> Statement:
         """Read each page just before its first row is needed, `burst` pages at a time."""
         size = self.file.rows_per_page
         pages = np.arange(ceil_div(len(self), size))
         at = self.items(pages // burst * burst * size)
         return once(action, at, lambda entry: self._page(entry + self._first_page))
 
-    def each(self, action: Action, positions: Ints, extra: Columns | None = None) -> Slot:
+    def each(self, action: Action, positions: Ints, extra: Columns | None = None) -> Statement:
         """An event for the row at each position. `extra` adds fields, or replaces them."""
 
         def columns(entry: Ints) -> dict[str, Any]:
@@ -49,10 +49,10 @@ class Scan:
 
         return once(action, self.items(positions), columns)
 
-    def emit_alone(self, chosen: Mask) -> Slot:
+    def emit_alone(self, chosen: Mask) -> Statement:
         return self.each(Action.EMIT_ALONE, np.flatnonzero(chosen))
 
-    def sweep(self, item: int, chosen: Mask) -> Slot:
+    def sweep(self, item: int, chosen: Mask) -> Statement:
         """Emit the chosen rows all at one item, from frames that still hold them."""
         positions = np.flatnonzero(chosen)
         at, first, count = (np.array([value]) for value in (item, 0, len(positions)))
@@ -64,16 +64,16 @@ class Scan:
 
 
 def pass_over(
-    run: Context, file: File, chosen: Mask, phase: Phase, cause: Cause, *, needed: bool
+    db: Database, file: File, chosen: Mask, phase: Phase, cause: Cause, *, needed: bool
 ) -> None:
     """Finish with a file that is not joined. If it is `needed`, read it to emit the chosen rows."""
-    run.ledger.read(file, int(needed), cause, run.now())
-    run.ledger.leave_whole([file], cause, run.now())
-    file.retired = run.tick
+    db.ledger.read(file, int(needed), cause, db.now())
+    db.ledger.leave_whole([file], cause, db.now())
+    file.retired = db.tick
     if not needed or not len(file):
         return
-    leases = run.pool.lend(("input", run.budget.buffer, file.input), run.output)
+    leases = db.pool.lend(("input", db.budget.buffer, file.input), db.output)
     scan = Scan(file, leases[0].frames)
-    slots = [scan.reads(burst=run.budget.buffer), scan.emit_alone(chosen)]
-    run.yield_alone(file.input, file.rows[chosen])
-    run.record(Segment("alone", tally(slots), lambda: slots, leases), phase, finished=[file])
+    slots = [scan.reads(burst=db.budget.buffer), scan.emit_alone(chosen)]
+    db.yield_alone(file.input, file.rows[chosen])
+    db.record(Segment("alone", tally(slots), lambda: slots, leases), phase, finished=[file])

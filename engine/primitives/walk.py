@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints, spread
-from engine.matching import Matcher
+from engine.common.arrays import Ints, spread
+from engine.machine.matching import Matcher
 from engine.trace.events import Action, make_events
-from engine.trace.slots import Columns, Expansion, Slot
+from engine.trace.statements import Columns, Expansion, Statement
 
 
 def walk_counts(
@@ -33,7 +33,7 @@ def walk(
     length: Ints,
     unequal: Action = Action.MISS,
     tallies: tuple[Ints, Ints] | None = None,
-) -> list[Slot]:
+) -> list[Statement]:
     """Compare rows[i] with `length[i]` candidates from `first[i]` on, and emit each match.
 
     That stretch must hold every candidate with the row's key, unless `tallies` says how many in it
@@ -62,9 +62,9 @@ def walk(
     equal, matches = tallies or matcher.counts(side, rows, candidates)
     counts = dict(walk_counts(matcher, length, equal, matches, unequal))
     if counts.pop(Action.EMIT, None) is None:
-        return [Slot(at, counts, comparisons)]
+        return [Statement(at, counts, comparisons)]
     # A slot of their own, so that the result can be listed without the comparisons.
     return [
-        Slot(at, counts, comparisons),
-        Slot(at, {Action.EMIT: matches}, emits, interleaved=True),
+        Statement(at, counts, comparisons),
+        Statement(at, {Action.EMIT: matches}, emits, interleaved=True),
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 from engine.studies.points import Changes, Point
 
 WORKERS = (1, 2, 3, 4, 6, 8, 12, 16)

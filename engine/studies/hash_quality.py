@@ -6,10 +6,10 @@ from timeit import repeat
 
 import numpy as np
 
-from engine.hashing import Hashes
-from engine.inputs import lay_out
-from engine.run import execute
-from engine.scenario import Scenario
+from engine.machine.hashing import Hashes
+from engine.machine.inputs import lay_out
+from engine.runs.run import execute
+from engine.runs.scenario import Scenario
 from engine.studies.points import Point
 
 ROWS_PER_PAGE = 10

@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from engine.algorithms import ALGORITHMS
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_MEMORY
 from engine.costs import Problem, solve
-from engine.errors import JoinlabError
-from engine.limits import MAX_MEMORY
-from engine.storage import SIDES
 from engine.studies.points import Changes, Point, log_spaced
+from engine.tables.table import SIDES
 
 LEAST_MEMORY = 3
 MEASURED_SIZES = 18

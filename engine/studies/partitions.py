@@ -7,15 +7,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.errors import JoinlabError
-from engine.hashing import Hashes
-from engine.inputs import lay_out
-from engine.rounding import ceil_div
-from engine.run import Run, execute
-from engine.scenario import Scenario
-from engine.storage import SIDES, Batch, File
+from engine.common.arrays import Ints
+from engine.common.errors import JoinlabError
+from engine.common.rounding import ceil_div
+from engine.machine.hashing import Hashes
+from engine.machine.inputs import lay_out
+from engine.machine.storage import Batch, File
+from engine.runs.run import Run, execute
+from engine.runs.scenario import Scenario
 from engine.studies.points import Point, log_spaced
+from engine.tables.table import SIDES
 
 RANKS_KEPT = 80
 SPLITTERS = ("grace", "hybrid")
@@ -97,7 +98,7 @@ def partitions(scenario: Scenario) -> Partitions:
     largest = next(iter(first.files.values()))[build.rows.index(max(build.rows))]
     return Partitions(
         Point.of(run),
-        run.context.budget.room,
+        run.db.budget.room,
         build,
         probe,
         _tree(run, batches),
@@ -112,7 +113,7 @@ def _key_counts(codes: Ints) -> Ints:
 def _codes(run: Run, file: File) -> Ints:
     """A partition's keys. Hybrid's resident one has an empty file, so its rows are looked up."""
     if file.retired or file.batch is None or file.batch.hash is None:
-        return run.context.codes(file)
+        return run.db.codes(file)
     codes = run.keys.codes[file.input]
     resident: Ints = codes[(codes >= 0) & (file.batch.hash(codes) == file.part)]
     return resident

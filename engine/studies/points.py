@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms import ALGORITHMS
+from engine.common.errors import JoinlabError
 from engine.costs import Problem
-from engine.errors import JoinlabError
-from engine.run import Run, execute
-from engine.scenario import Scenario
+from engine.runs.run import Run, execute
+from engine.runs.scenario import Scenario
 from engine.trace.events import IO
 
 Changes = Mapping[str, Any]  # how one run of a sweep differs from the sweep's scenario

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.run import Run
+from engine.runs.run import Run
 from engine.trace.events import ALL, EMITS, IO, among
 
 SMALL_RUN = 2000  # events

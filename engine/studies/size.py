@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_MEMORY
 from engine.costs import Problem, solve
-from engine.errors import JoinlabError
-from engine.limits import MAX_MEMORY
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 from engine.studies.memory import LEAST_MEMORY
 from engine.studies.points import Changes, Point, generated, log_spaced, measure
 

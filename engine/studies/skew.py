@@ -5,7 +5,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from engine.algorithms import ALGORITHMS
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 from engine.studies.partitions import Partitions, partitions
 from engine.studies.points import Changes, log_spaced
 

@@ -5,9 +5,9 @@ from math import log
 from typing import Any
 
 from engine.algorithms import ALGORITHMS
-from engine.storage import SIDES
+from engine.common.words import term
 from engine.studies.points import Point, by_algorithm
-from engine.words import term
+from engine.tables.table import SIDES
 
 
 def ranked(points: Iterable[Point]) -> list[Point]:

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.trace.crew import Crew
+from engine.common.arrays import Ints
 from engine.trace.events import ALL, Actions, Events, concatenate
-from engine.trace.slots import Slot
+from engine.trace.statements import Statement
+from engine.trace.workers import Workers
 
 
 class Loop:
-    def __init__(self, slots: list[Slot], crew: Crew | None) -> None:
+    def __init__(self, slots: list[Statement], crew: Workers | None) -> None:
         self.slots, self._crew = slots, crew
         self.items = max((int(slot.at[-1]) + 1 for slot in slots if len(slot.at)), default=0)
         self._running: dict[Actions, Ints] = {}

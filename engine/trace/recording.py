@@ -12,12 +12,12 @@ from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.trace.crew import Crew
+from engine.common.arrays import Ints
 from engine.trace.events import Action
 from engine.trace.segment import Segment
 from engine.trace.series import ManyCounts, Part, Series
-from engine.trace.slots import Counts
+from engine.trace.statements import Counts
+from engine.trace.workers import Workers
 
 PageRuns = tuple[Ints, Ints, Ints]  # file, first page and last page of each unbroken transfer
 GROUP_SIZE = 1 << 15  # rows: enough to share out the overhead, and few enough to stay in the cache
@@ -52,7 +52,7 @@ class Deferred(Protocol):
 class Entry:
     part: Part | Deferred
     phase: Phase | None  # a decision has none of its own: it opens the phase that follows it
-    crew: Crew | None
+    crew: Workers | None
     page_runs: Callable[[], PageRuns] | None = None  # for a part too long to list its I/O
 
 

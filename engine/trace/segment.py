@@ -9,16 +9,16 @@ from weakref import ref
 
 import numpy as np
 
-from engine.storage import Batch, Lease
-from engine.trace.crew import Crew
+from engine.machine.storage import Batch, Lease
 from engine.trace.events import ALL, Action, Actions, Event, Events, among, concatenate, having
 from engine.trace.loop import Loop
-from engine.trace.slots import Counts, Slot
+from engine.trace.statements import Counts, Statement
+from engine.trace.workers import Workers
 
 if TYPE_CHECKING:
     from engine.primitives.bit_filter import BitFilter
-    from engine.primitives.hash_table import HashTable
-    from engine.primitives.pool import Snapshot
+    from engine.primitives.hashing.hash_table import HashTable
+    from engine.primitives.streaming.pool import Snapshot
 
 CHEAPER_AT_ONCE = 10_000  # events: than leaving out the items between those that are wanted
 # Open loops, over all runs: enough for a class's requests at once, and for one window of any run.
@@ -34,7 +34,7 @@ class Segment:
 
     task: str  # with an event's action, this picks the line of pseudocode
     counts: Counts
-    slots: Callable[[], list[Slot]]  # made again when needed, so that a trace stays small
+    slots: Callable[[], list[Statement]]  # made again when needed, so that a trace stays small
     leases: tuple[Lease, ...] = ()
     batch: Batch | None = None  # the files that it writes
     source: Batch | None = None  # the partitions that it joins a pair of
@@ -42,7 +42,7 @@ class Segment:
     filter: "BitFilter | None" = None
     note: str = ""  # the reason for its decision
     pool: "Snapshot | None" = None  # what its pool holds at its start
-    crew: Crew | None = None  # None if there is only one worker
+    crew: Workers | None = None  # None if there is only one worker
     _loop: Loop | None = field(default=None, init=False, repr=False)
 
     def __len__(self) -> int:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.common.arrays import Ints
 from engine.trace.events import ALL, Action, Actions, Events, concatenate
 from engine.trace.segment import Segment
 

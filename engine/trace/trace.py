@@ -8,10 +8,11 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Ints
-from engine.errors import JoinlabError
-from engine.limits import MAX_EVENTS
-from engine.storage import SIDES, Disk
+from engine.common.arrays import Ints
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_EVENTS
+from engine.machine.storage import Disk
+from engine.tables.table import SIDES
 from engine.trace.events import ALL, IO, KIND_OF, KINDS, Action, Actions, among, concatenate
 from engine.trace.recording import Entry, Phase, counted
 from engine.trace.segment import Segment

@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from engine.books import BookName
-from engine.options import Options
+from engine.common.options import Options
+from engine.costs.books import BookName
 from lessons.practice import rows, sizes
 from lessons.practice.question import Dice, Question
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from engine.books import BOOKS, BookName
-from engine.budget import SORTS
 from engine.costs import Cost, Problem, solve
+from engine.costs.books import BOOKS, BookName
+from engine.costs.budget import SORTS
 from lessons.practice.question import Dice
 
 NAMES = {

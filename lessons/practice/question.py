@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from engine.costs import Cost
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from engine.run import Run, execute
-from engine.scenario import Scenario
-from engine.table import Table
+from engine.runs.run import Run, execute
+from engine.runs.scenario import Scenario
+from engine.tables.table import Table
 from engine.trace.events import Action, Event, listed
 from lessons.practice.question import Dice, Question, Replay, matching
 
@@ -21,7 +21,7 @@ def _partition(dice: Dice, book: str) -> Question:
     nth = dice.pick([n for n, key in enumerate(keys) if key > 2 * memory])
     run = _grace(keys, book, memory, rows_per_page=2)
     step, event = _events(run, Action.ROUTE)[nth]
-    key, ways = keys[nth], run.context.budget.fan_out
+    key, ways = keys[nth], run.db.budget.fan_out
     slips = [
         (f"You made M = {memory} partitions, but one frame must hold the input.", key % memory),
         (
@@ -91,7 +91,7 @@ def spill(dice: Dice, book: str) -> Question:
         spills = bool(run.trace.series.events(step + 1, step + 2)["action"][0] == Action.SPILL)
         if spills == wanted:
             break
-    key, ways = keys[nth], run.context.budget.fan_out
+    key, ways = keys[nth], run.db.budget.fan_out
 
     def sharing(partitions: int) -> list[int]:
         return [other for other in keys[: nth + 1] if other % partitions == key % partitions]

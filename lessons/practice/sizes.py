@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from math import isqrt
 
-from engine.books import BOOKS, BookName
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.backwards import least_memory
+from engine.costs.books import BOOKS, BookName
 from engine.costs.questions import Questions
 from engine.costs.slips import other_readings, wrong_answers
 from engine.costs.solver import attempt

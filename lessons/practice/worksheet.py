@@ -4,8 +4,8 @@ from itertools import cycle, islice
 
 from pydantic import Field
 
-from engine.books import BOOKS, BookName
-from engine.options import CommaList, Options
+from engine.common.options import CommaList, Options
+from engine.costs.books import BOOKS, BookName
 from lessons.practice import TOPICS, Exercise, TopicName
 
 MOST_QUESTIONS = 100

@@ -11,8 +11,8 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from statistics import median
 
-from engine.chains.examples import SOCIAL_PATH, social_graph
-from engine.chains.sources import chain
+from engine.plans.examples import SOCIAL_PATH, social_graph
+from engine.plans.sources import chain
 from tests.benchmarks.harness import table
 
 REPEATS = 3

@@ -22,8 +22,8 @@ from websockets.asyncio.client import connect
 
 from engine.algorithms import ALGORITHMS
 from engine.files.links import to_link
-from engine.scenario import Scenario
-from engine.table import Table
+from engine.runs.scenario import Scenario
+from engine.tables.table import Table
 from tests.benchmarks.harness import table, visitor
 from tests.benchmarks.replay import autoplay, open_replay
 from tests.browser import chromium, serve

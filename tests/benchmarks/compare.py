@@ -5,8 +5,8 @@ from contextlib import redirect_stdout
 from functools import partial
 from statistics import median
 
-from engine.inputs import tables_of
-from engine.scenario import Scenario
+from engine.machine.inputs import tables_of
+from engine.runs.scenario import Scenario
 from engine.studies.points import measure
 from tests.benchmarks.harness import (
     baseline_join_milliseconds,

@@ -7,7 +7,7 @@ import pandas as pd
 
 import engine
 from engine.algorithms import ALGORITHMS
-from engine.operators import OPERATORS
+from engine.algorithms.operators import OPERATORS
 from tests.benchmarks.harness import baseline_join_milliseconds, milliseconds, peak_megabytes, table
 
 SCALES = {"textbook": 1, "10×": 10}

@@ -5,8 +5,8 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 import engine
-from engine.books import BOOKS
-from engine.matching import KEEPS
+from engine.costs.books import BOOKS
+from engine.machine.matching import KEEPS
 
 HOT_OR_SPREAD = st.one_of(st.integers(-3, 25), st.integers(0, 8), st.just(7), st.none())
 PREDICATES = ["R.v < S.w", "S.w <= R.v", "R.v != S.w", "R.v = S.w", "R.v > 1", "S.w >= S.j"]

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
-from engine.loads import Loads
 from engine.studies.progress import results_over_time
+from engine.trace.worker_io import WorkerIO
 from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables
 from tests.engine.test_joins import check, sql_pairs
 from tests.visualizer.test_scene import check_jumps
@@ -65,7 +65,7 @@ def test_larger_skewed_runs_agree_with_the_classic_join(algorithm, pages, data):
 
 def test_adaptive_keeps_to_its_schedule_and_reloads():
     run = engine.join(example="changing-memory")
-    assert [frames for _, frames in run.context.memory_from] == [7, 5, 7]
+    assert [frames for _, frames in run.db.memory_from] == [7, 5, 7]
     # R is read, evicted whole and read back. Of S's three partitions, 1, 1 and 2 pages spill.
     assert run.counts["spill"] == 6 + (1 + 1 + 2)
     assert run.io == 6 + 8 + 2 * run.counts["spill"]
@@ -102,7 +102,7 @@ def test_loads_are_the_page_moves_in_each_workers_events(pair, options, share):
     moves = run.trace.to_frame().query("kind in ('read', 'spill')").worker.to_numpy(int)
     for count in (int(run.io * share), run.io):
         expected = np.bincount(moves[:count], minlength=run.scenario.workers)
-        assert Loads(run).after(count).tolist() == expected.tolist()
+        assert WorkerIO(run).after(count).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("algorithm", ["symmetric", "grace", "sort-merge"])

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import engine
-from engine.table import Table
+from engine.tables.table import Table
 
 MOMENTS = pd.to_datetime(["2024-01-01 00:00", "2024-06-01 09:30", "2024-10-27 01:30"], utc=True)
 COLUMNS = {

@@ -9,9 +9,9 @@ import pytest
 
 import engine
 from engine.algorithms import ALGORITHMS
-from engine.books import BOOKS
-from engine.examples import EXAMPLES
-from engine.storage import BufferPool, OutOfFrames
+from engine.costs.books import BOOKS
+from engine.machine.storage import BufferPool, OutOfFrames
+from engine.runs.examples import EXAMPLES
 from tests.audit import Audit, audit
 
 SMALL = [name for name, example in EXAMPLES.items() if example.data]

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import engine
 from engine.algorithms import ALGORITHMS
-from engine.books import BOOKS
-from engine.matching import KEEPS
+from engine.costs.books import BOOKS
+from engine.machine.matching import KEEPS
 from engine.trace.events import Action, listed
 from tests.audit import audit
 from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.errors import JoinlabError
-from engine.key_columns import key_columns
-from engine.keys import encode_keys
-from engine.near_misses import few_matches_hint
-from engine.table import Table
+from engine.common.errors import JoinlabError
+from engine.tables.key_columns import key_columns
+from engine.tables.keys import encode_keys
+from engine.tables.near_misses import few_matches_hint
+from engine.tables.table import Table
 
 ON = [("k", "k")]
 

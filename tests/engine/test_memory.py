@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from engine.algorithms import ALGORITHMS
-from engine.operators import OPERATORS
+from engine.algorithms.operators import OPERATORS
 
 
 @pytest.mark.parametrize("algorithm", [*ALGORITHMS, *OPERATORS])

@@ -11,17 +11,17 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 import engine
-from engine.books import BOOKS
+from engine.algorithms.operators import OPERATORS
+from engine.costs.books import BOOKS
 from engine.files.links import from_link, to_link
 from engine.files.scenario_file import open_scenario, save_scenario
-from engine.operator_examples import OPERATOR_EXAMPLES
-from engine.operators import OPERATORS
+from engine.runs.operator_examples import OPERATOR_EXAMPLES
 from engine.trace.events import Action
 from tests.audit import Audit
 from tests.engine.random_joins import HOT_OR_SPREAD, sometimes, tables
 from tests.visualizer.test_scene import drawn
+from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
 from visualizer.scene.scene import picture
-from visualizer.scene.shapes import HEIGHT, WIDTH
 
 AGGREGATES = "count,count(v),sum(v),min(v),max(v),avg(v)"
 SQL = {

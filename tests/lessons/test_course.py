@@ -5,12 +5,12 @@ import sqlite3
 
 import pytest
 
-from engine.books import BOOKS
 from engine.costs import solve
-from engine.examples import EXAMPLES
+from engine.costs.books import BOOKS
+from engine.runs.examples import EXAMPLES
 from lessons.course import BUILT_IN, read_course
-from lessons.parts import Prose, Question, Replay, Tuning
-from lessons.prepare import prepare
+from lessons.preparing.parts import Prose, Question, Replay, Tuning
+from lessons.preparing.prepare import prepare
 from visualizer.scene.scene import picture
 
 COURSE = read_course(BUILT_IN)

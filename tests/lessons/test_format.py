@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
-from engine.errors import JoinlabError
-from lessons import moments
+from engine.common.errors import JoinlabError
 from lessons.course import mistakes_in
-from lessons.figures import evaluate
-from lessons.loader import load
-from lessons.prepare import prepare
-from lessons.source import LessonError
+from lessons.preparing import moments
+from lessons.preparing.prepare import prepare
+from lessons.reading.figures import evaluate
+from lessons.reading.loader import load
+from lessons.reading.source import LessonError
 from visualizer.cli import main
 
 # Stored as it was written for format 1. Later releases must keep reading it unchanged.

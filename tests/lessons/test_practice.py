@@ -9,13 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.books import BOOKS
+from engine.common.errors import JoinlabError
 from engine.costs import Cost
-from engine.errors import JoinlabError
+from engine.costs.books import BOOKS
 from engine.files.links import from_link, to_link
-from engine.run import execute
+from engine.runs.run import execute
 from lessons.practice import SEEDS, TOPICS, Exercise
-from visualizer.views.cost.replay import replay_link
+from visualizer.app.views.cost.replay import replay_link
 
 
 def numbers(pattern, text):

@@ -7,9 +7,9 @@ import pytest
 
 from engine.algorithms import ALGORITHMS
 from engine.files.links import from_link, to_link
-from engine.hashing import HASH_NAMES
-from engine.run import execute
-from engine.scenario import Scenario
+from engine.machine.hashing import HASH_NAMES
+from engine.runs.run import execute
+from engine.runs.scenario import Scenario
 from engine.studies import skew
 from engine.studies.advanced import estimate_sweep, worker_sweep
 from engine.studies.hash_quality import quality
@@ -18,7 +18,7 @@ from engine.studies.partitions import partitions
 from engine.studies.points import attempt, measure, measured
 from engine.studies.progress import results_over_time
 from engine.studies.size import Map, size_sweep
-from visualizer.charts import advanced, algorithms, colours, hashes
+from visualizer.charts import advanced, algorithms, hashes
 from visualizer.charts.chart import literal
 from visualizer.charts.fitting import LAPTOP, PHONE, Screen, figure
 from visualizer.charts.memory import against_memory
@@ -26,6 +26,7 @@ from visualizer.charts.partitions import cured_or_not, keys_and_partitions, spli
 from visualizer.charts.size import against_size, cheapest_map
 from visualizer.charts.skew import against_skew, remedies, reused_hash
 from visualizer.player.folders import plotly_folder
+from visualizer.scene.state import colours
 
 DATA = Scenario(r_pages=40, s_pages=30, rows_per_page=4, memory=8, skew=1, role_reversal=False)
 LINES = ("hybrid", "sort-merge", "block-nested-loop")

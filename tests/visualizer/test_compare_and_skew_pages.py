@@ -7,10 +7,10 @@ from playwright.sync_api import expect
 
 import engine
 from engine.files.links import from_link, to_link
-from engine.scenario import Scenario
-from engine.table import Table
-from visualizer.views import compare, skew
-from visualizer.views.compare.advanced import QUESTIONS
+from engine.runs.scenario import Scenario
+from engine.tables.table import Table
+from visualizer.app.views import compare, skew
+from visualizer.app.views.compare.advanced import QUESTIONS
 
 SMALL = "r-pages=60&s-pages=40&memory=12"
 

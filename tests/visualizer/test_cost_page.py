@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
-from visualizer.views.cost import fields, wording
-from visualizer.views.cost.replay import replay_link
+from visualizer.app.views.cost import fields, wording
+from visualizer.app.views.cost.replay import replay_link
 
 
 def fill(page, label, text):

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 from tests import browser as real
 from tests.accessibility import serious_findings
-from visualizer.progress import STORAGE_KEY
+from visualizer.app.progress import STORAGE_KEY
 
 FIRST = "/lessons?lesson=01-why-not-compare-everything"
 SAMPLE = Path(__file__).parents[1] / "lessons" / "format_1.md"

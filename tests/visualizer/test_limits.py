@@ -11,11 +11,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import engine
-from engine import JoinlabError, limits
+from engine import JoinlabError
+from engine.common import limits
 from engine.files.reading import read_bytes
 from engine.files.run_tables import event_frames
-from engine.key_columns import key_columns
-from engine.table import Table
+from engine.tables.key_columns import key_columns
+from engine.tables.table import Table
 
 resource = pytest.importorskip("resource")
 MEMORY_CAP, TIME_CAP = 3 * 2**30, 120

@@ -1,7 +1,7 @@
 import gzip
 from pathlib import Path
 
-from visualizer.player import mounting
+from visualizer.app.player import mounting
 
 
 def test_plotly_is_served_unwrapped_with_its_licence_even_after_its_copy_is_cleared():

@@ -8,8 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 import engine
-from engine.operator_examples import OPERATOR_EXAMPLES
-from engine.operators import OPERATORS
+from engine.algorithms.operators import OPERATORS
+from engine.runs.operator_examples import OPERATOR_EXAMPLES
 from tests.visualizer.test_scene import TextSnapshot, narration
 from visualizer.cli import main
 from visualizer.scene.window import Request, window

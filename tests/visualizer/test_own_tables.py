@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 import engine
+from engine.common.limits import MAX_FILE_BYTES
 from engine.files.links import from_link, to_link
 from engine.files.scenario_file import save_scenario
-from engine.limits import MAX_FILE_BYTES
-from engine.table import Table
+from engine.tables.table import Table
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from lessons.practice import Exercise
 from lessons.practice.worksheet import Worksheet
 from tests.accessibility import serious_findings
-from visualizer.worksheet import key_html, sheet_html
+from visualizer.exports.worksheet import key_html, sheet_html
 
 
 def test_a_student_answers_by_keyboard_is_diagnosed_and_keeps_the_score(page, app):

@@ -6,12 +6,12 @@ from collections import Counter
 import pytest
 
 from engine.algorithms import ALGORITHMS
-from engine.errors import JoinlabError
-from engine.examples import EXAMPLES
-from engine.run import execute
-from engine.scenario import Scenario
+from engine.common.errors import JoinlabError
+from engine.runs.examples import EXAMPLES
+from engine.runs.run import execute
+from engine.runs.scenario import Scenario
 from engine.trace.events import Action, listed
-from visualizer.scene.quiz import Quiz
+from visualizer.scene.questions.quiz import Quiz
 from visualizer.scene.scene import picture
 from visualizer.scene.window import Request, window
 

@@ -1,7 +1,7 @@
 import pytest
 
 import engine
-from visualizer.player.race import MOST_TICKS, clock, window
+from visualizer.scene.race import MOST_TICKS, clock, window
 from visualizer.scene.window import Request
 
 

@@ -10,12 +10,12 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
 import engine
 from engine.algorithms import ALGORITHMS
-from engine.examples import EXAMPLES
+from engine.runs.examples import EXAMPLES
 from tests.audit import Audit
 from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables
+from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
 from visualizer.scene.scene import overview, picture
-from visualizer.scene.shapes import HEIGHT, WIDTH
-from visualizer.scene.state import State
+from visualizer.scene.state.machine_state import State
 from visualizer.scene.window import Request, window
 
 
@@ -154,5 +154,5 @@ def test_partitions_with_very_long_names_stay_on_the_stage():
 def test_the_plot_of_held_frames_never_passes_the_memory_granted():
     run = engine.join(example="changing-memory")
     _, (_, (_, held), _) = plotted(picture(run, [len(run.trace) - 1]), 0)
-    granted = [run.context.memory_at(run.trace.tick_at(step)) for step in held["x"]]
+    granted = [run.db.memory_at(run.trace.tick_at(step)) for step in held["x"]]
     assert min(granted) == 5 and all(map(int.__le__, held["y"], granted))

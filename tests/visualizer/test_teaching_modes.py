@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from engine.run import execute
-from engine.scenario import Scenario
+from engine.runs.run import execute
+from engine.runs.scenario import Scenario
 from tests.accessibility import serious_findings
 from visualizer.exports.offline import player_html
-from visualizer.scene.quiz import Quiz
+from visualizer.scene.questions.quiz import Quiz
 
 RUN = execute(Scenario(example="first-spill"))
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from engine.common.words import counted
 from engine.studies.advanced import speed_up
 from engine.studies.points import Point
-from engine.words import counted
 from visualizer.charts.chart import IO_AXIS, Chart, Target, axis, log_axis, weights
-from visualizer.charts.colours import ALERT, colour
+from visualizer.scene.state.colours import ALERT, colour
 
 
 class Progress(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from engine.studies.points import Point
 from engine.studies.verdict import ranked
 from visualizer.charts.chart import Chart, Target, axis, describe, row_axis, short
-from visualizer.charts.colours import colour, faded
+from visualizer.scene.state.colours import colour, faded
 
 # A nested loop can cost a thousand times the best. Its bar is cut, so that the others have room.
 LONGEST_BAR = 4

@@ -5,9 +5,9 @@ from html import escape
 from math import log10
 from typing import Any, NamedTuple
 
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 from engine.studies.points import Changes, Point
-from visualizer.charts.colours import GREY, colour, marker
+from visualizer.scene.state.colours import GREY, colour, marker
 
 HEIGHT = 550
 IO_AXIS = "I/O (pages read and written)"

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from engine.common.words import counted
 from engine.studies.hash_quality import Quality
-from engine.words import counted
 from visualizer.charts.chart import Chart, Target, axis, log_axis, row_axis
-from visualizer.charts.colours import colour, faded
+from visualizer.scene.state.colours import colour, faded
 
 FUNCTIONS = {
     "mod": "k mod n",

@@ -5,7 +5,6 @@ from itertools import combinations
 from math import log10, sqrt
 
 from engine.algorithms import ALGORITHMS
-from engine.storage import SIDES
 from engine.studies.memory import (
     LEAST_MEMORY,
     Curve,
@@ -15,8 +14,9 @@ from engine.studies.memory import (
     two_pass_memory,
 )
 from engine.studies.points import Point, by_algorithm
+from engine.tables.table import SIDES
 from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, log_axis, weights
-from visualizer.charts.colours import GREY, colour
+from visualizer.scene.state.colours import GREY, colour
 
 MOST_LABELLED = 6  # crossings; any more would cover the curves
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from engine.chains.chain import order_text
-from engine.chains.orders import Tried, cheapest_first
-from engine.words import clipped
+from engine.common.words import clipped
+from engine.plans.join_tree import order_text
+from engine.plans.orders import Tried, cheapest_first
 from visualizer.charts.chart import IO_AXIS, Chart, axis, literal, row_axis
-from visualizer.charts.colours import ALERT, colour
+from visualizer.scene.state.colours import ALERT, colour
 
 MOST_BARS = 14
 

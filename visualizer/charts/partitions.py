@@ -7,7 +7,7 @@ from typing import Any
 from engine.studies.partitions import Fate, Node, Partitions, Side
 from engine.studies.skew import Trial
 from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, literal, log_axis
-from visualizer.charts.colours import ALERT, GREY, MEASURED, faded
+from visualizer.scene.state.colours import ALERT, GREY, MEASURED, faded
 
 UPPER, LOWER = (0.6, 1), (0, 0.4)
 FATES: dict[Fate, tuple[str, str, str]] = {  # the legend, the colour and the hatching

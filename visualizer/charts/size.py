@@ -8,7 +8,7 @@ from engine.algorithms import ALGORITHMS
 from engine.studies.points import Point, by_algorithm
 from engine.studies.size import CONTENDERS, Cell, Map
 from visualizer.charts.chart import CLICK, IO_AXIS, MEMORY_AXIS, Chart, Target, log_axis, weights
-from visualizer.charts.colours import colour, faded, marker
+from visualizer.scene.state.colours import colour, faded, marker
 
 LEFT, RIGHT = (0, 0.44), (0.56, 1)
 

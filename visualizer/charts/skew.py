@@ -7,7 +7,7 @@ from engine.studies.partitions import Partitions
 from engine.studies.points import Point
 from engine.studies.skew import REMEDIES, SWEPT, remedies_in
 from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, axis, describe, row_axis
-from visualizer.charts.colours import ALERT, GREY, MEASURED, colour, faded, marker
+from visualizer.scene.state.colours import ALERT, GREY, MEASURED, colour, faded, marker
 
 SKEW_AXES = {"skew": "Zipf exponent (0 is uniform)", "hot_share": "Hot key's share of the rows"}
 SKEWED = {"left": "R is skewed", "right": "S is skewed", "both": "Both are skewed"}

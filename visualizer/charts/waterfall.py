@@ -3,8 +3,8 @@
 import textwrap
 from typing import Any
 
-from engine.run import Run
-from visualizer.scene.labels import COLOURS
+from engine.runs.run import Run
+from visualizer.scene.state.labels import COLOURS
 
 
 def waterfall(run: Run) -> dict[str, Any]:

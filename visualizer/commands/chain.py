@@ -5,19 +5,19 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from engine.chains.chain import NOT_FOR_CHAINS, Chain, order_text
-from engine.chains.examples import CHAIN_EXAMPLES, SOCIAL_PATH, social_graph
-from engine.chains.orders import Tried, compare_orders
-from engine.chains.sources import Source, query_of
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.files.content import file_bytes
 from engine.files.reading import read_path
 from engine.files.run_tables import result_frames
 from engine.files.targets import atomic_write, check_targets
 from engine.files.triples import read_triples
 from engine.files.writing import table_format, write_table
-from engine.scenario import Scenario
-from engine.words import counted
+from engine.plans.examples import CHAIN_EXAMPLES, SOCIAL_PATH, social_graph
+from engine.plans.join_tree import NOT_FOR_CHAINS, JoinTree, order_text
+from engine.plans.orders import Tried, compare_orders
+from engine.plans.sources import Source, query_of
+from engine.runs.scenario import Scenario
 from visualizer.commands.flags import add_flags, given_flags
 from visualizer.commands.printing import aligned, first_rows, print_report, screen
 
@@ -48,7 +48,7 @@ def main(args: Namespace) -> None:
     source, notes = _read(args.files)
     query, options = query_of(source, path=args.path, **options)
     orders = compare_orders(query, **options) if args.orders else []
-    chain = Chain(query, args.order, **options)
+    chain = JoinTree(query, args.order, **options)
     if format:
         frames = map(query.spelled, result_frames(chain.steps[-1].run))
         with atomic_write(args.output) as file:
@@ -79,7 +79,7 @@ def _read(files: list[str]) -> tuple[Source, list[str]]:
     return [one.table for one in loaded] or None, [note for one in loaded for note in one.notes]
 
 
-def _summary(chain: Chain) -> list[list[str]]:
+def _summary(chain: JoinTree) -> list[list[str]]:
     title = chain.steps[0].run.algorithm.title
     setting = [f"{title}, M = {chain.settings.memory:,} frames"]
     setting += [f"{table.name}: {counted(len(table), 'row')}" for table in chain.query.tables]

@@ -5,9 +5,9 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 
 from engine.algorithms import BASIC
-from engine.errors import JoinlabError
-from engine.limits import MAX_MEMORY
-from engine.scenario import Scenario
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_MEMORY
+from engine.runs.scenario import Scenario
 from engine.studies.points import Missing, Outcome, Point, attempt, measured
 from engine.studies.verdict import ranked, verdict
 from visualizer.commands.printing import aligned, print_report

@@ -4,13 +4,13 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from engine.books import BOOKS
+from engine.common.errors import JoinlabError
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.answer import duration
+from engine.costs.books import BOOKS
 from engine.costs.comparing import Entry, by_book, rank
 from engine.costs.formulas import OPERATOR_FORMULAS
 from engine.costs.questions import Questions
-from engine.errors import JoinlabError
 from visualizer.commands.flags import add_flags, given_flags
 
 

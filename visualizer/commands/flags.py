@@ -4,7 +4,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Collection
 from typing import Any
 
-from engine.options import Options, link_parameters, option_name
+from engine.common.options import Options, link_parameters, option_name
 
 
 def add_flags(parser: ArgumentParser, options: type[Options], skip: Collection[str] = ()) -> None:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from lessons.course import BUILT_IN, mistakes_in, read_course
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from engine.cells import column_text
-from engine.words import clipped, counted
+from engine.common.words import clipped, counted
+from engine.tables.cells import column_text
 
 _COLUMNS, _CELL_WIDTH = 12, 24
 

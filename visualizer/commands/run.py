@@ -4,13 +4,13 @@ import json
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.run_tables import event_frames, result_frames
 from engine.files.targets import atomic_write, check_targets
 from engine.files.writing import table_format, write_table
-from engine.near_misses import few_matches_hint
-from engine.run import Run, execute
-from engine.scenario import Scenario
+from engine.runs.run import Run, execute
+from engine.runs.scenario import Scenario
+from engine.tables.near_misses import few_matches_hint
 from visualizer.commands.printing import print_report
 from visualizer.commands.run_summary import summary
 from visualizer.commands.scenario_arguments import add_scenario_arguments, scenario_options

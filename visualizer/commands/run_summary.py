@@ -2,8 +2,8 @@
 
 import textwrap
 
-from engine.run import Run
-from engine.words import counted
+from engine.common.words import counted
+from engine.runs.run import Run
 from visualizer.commands.printing import aligned, first_rows, screen
 from visualizer.exports import captions
 

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from engine.errors import JoinlabError
+from engine.algorithms.operators import OPERATORS
+from engine.common.errors import JoinlabError
 from engine.files.content import file_bytes
 from engine.files.reading import read_path
-from engine.operators import OPERATORS
-from engine.scenario import Scenario
+from engine.runs.scenario import Scenario
 from visualizer.commands.flags import add_flags, given_flags
 
 

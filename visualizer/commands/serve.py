@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 
 APP = Path(__file__).parents[1] / "streamlit_app.py"
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> None:
     from streamlit.web.cli import main as streamlit
 
-    from visualizer.privacy import keep_address_private
+    from visualizer.app.privacy import keep_address_private
 
     flags = [f"--server.address={args.host}", f"--server.headless={args.no_browser}"]
     if args.port is not None:

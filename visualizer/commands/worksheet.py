@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.targets import atomic_write, check_targets
 from lessons.practice.worksheet import Worksheet
 from visualizer.commands.flags import add_flags, given_flags
-from visualizer.worksheet import KEY_MARK, key_html, sheet_html
+from visualizer.exports.worksheet import KEY_MARK, key_html, sheet_html
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,8 +1,8 @@
 """What an export says about its run, since it is seen without the app's controls."""
 
-from engine.run import Run
-from engine.storage import SIDES
-from engine.words import clipped, counted
+from engine.common.words import clipped, counted
+from engine.runs.run import Run
+from engine.tables.table import SIDES
 
 
 def heading(run: Run) -> str:

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
-from engine.run import Run
-from engine.words import counted
+from engine.common.words import counted
+from engine.runs.run import Run
 from visualizer.exports import captions
+from visualizer.scene.drawing.shapes import PANELS, Box, Shape, box, letters_in, text
 from visualizer.scene.scene import Json, overview, picture
-from visualizer.scene.shapes import PANELS, Box, Shape, box, letters_in, text
 
 _GAP, _MARGIN, _NARRATION_HEIGHT, _CAPTION_HEIGHT = 7, 14, 54, 26
 _SIZE, _LINES = 19, 2

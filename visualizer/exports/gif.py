@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from visualizer.exports.steps import GIF
 
 SCALE = 1.25  # pixels to each unit of the stage

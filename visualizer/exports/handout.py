@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from engine.books import BOOKS
-from engine.run import Run
-from engine.words import counted
+from engine.common.words import counted
+from engine.costs.books import BOOKS
+from engine.runs.run import Run
 from visualizer.exports import captions
 from visualizer.exports.bundle import bundle
 from visualizer.exports.frames import frames

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 
-from engine.run import Run
+from engine.runs.run import Run
 from visualizer.exports import captions
 from visualizer.exports.offline import player_html
 from visualizer.exports.steps import PLAYER

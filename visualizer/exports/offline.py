@@ -3,7 +3,7 @@
 from itertools import groupby
 from operator import itemgetter
 
-from engine.run import Run
+from engine.runs.run import Run
 from visualizer.exports import captions
 from visualizer.exports.bundle import bundle
 from visualizer.exports.steps import excerpt_note

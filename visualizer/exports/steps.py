@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from engine.errors import JoinlabError
-from engine.run import Run
+from engine.common.errors import JoinlabError
+from engine.runs.run import Run
 
 _RANGE = re.compile(r"\s*([0-9][0-9,]{0,30})\s*[-–]\s*([0-9][0-9,]{0,30})\s*")
 

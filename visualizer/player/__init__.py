@@ -1,1 +1,1 @@
-"""The player: ES modules in `assets/`, and the Streamlit component that feeds them."""
+"""The player: the ES modules in `assets/`, which draw a scene in the browser."""

@@ -4,17 +4,17 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
-from engine.run import Run
-from engine.storage import SIDES
+from engine.runs.run import Run
+from engine.tables.table import SIDES
 from engine.trace.events import IO, KINDS, Action, Actions
-from visualizer.scene.labels import Labels
-from visualizer.scene.narration import narrate
+from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
+from visualizer.scene.drawing.stage import Stage
+from visualizer.scene.drawing.stays import Stays
+from visualizer.scene.narration.sentences import narrate
 from visualizer.scene.plots import Plots
-from visualizer.scene.quiz import Quiz
-from visualizer.scene.shapes import HEIGHT, WIDTH
-from visualizer.scene.stage import Stage
-from visualizer.scene.state import State
-from visualizer.scene.stays import Stays
+from visualizer.scene.questions.quiz import Quiz
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
 
 Json = dict[str, Any]
 

@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from engine.options import Options
-from engine.run import Run
-from visualizer.scene.quiz import Quiz
+from engine.common.options import Options
+from engine.runs.run import Run
+from visualizer.scene.questions.quiz import Quiz
 from visualizer.scene.scene import MARKS, picture
 
 WHOLE_RUN = 700  # events

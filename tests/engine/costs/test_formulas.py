@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.books import BOOKS
 from engine.costs import FORMULAS, cost
+from engine.costs.books import BOOKS
 
 EXAMPLES = json.loads(Path(__file__).with_name("worked_examples.json").read_text())
 JOINS = [name for name, formula in FORMULAS.items() if formula.inputs == 2]

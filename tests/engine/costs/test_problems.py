@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import JoinlabError
-from engine.books import BOOKS
-from engine.budget import budget
 from engine.costs import FORMULAS, Problem, cost, solve
+from engine.costs.books import BOOKS
+from engine.costs.budget import budget
 from engine.costs.comparing import by_book, rank
 from engine.costs.solver import attempt
 

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import JoinlabError
-from engine.books import BOOKS
 from engine.costs import FORMULAS, Problem, solve
 from engine.costs.backwards import largest_input, least_memory, tie
+from engine.costs.books import BOOKS
 from engine.costs.questions import Questions
 from engine.costs.slips import explain, wrong_answers
 from engine.costs.unequal import unequal_plans

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import engine
 from engine.algorithms import ALGORITHMS
+from engine.algorithms.operators import OPERATORS
 from engine.files.links import from_link, to_link
 from engine.files.scenario_file import open_scenario, save_scenario
-from engine.operator_examples import ALL_EXAMPLES
-from engine.operators import OPERATORS
-from engine.table import Table
+from engine.runs.operator_examples import ALL_EXAMPLES
+from engine.tables.table import Table
 from visualizer.scene.window import Request, window
 
 TABLE = Table("T", pd.DataFrame({"k": ["é", None, "7"], "v": [1.5, 2, 3]}))

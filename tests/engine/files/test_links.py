@@ -9,7 +9,7 @@ import pytest
 from engine import JoinlabError, Scenario, execute
 from engine.files.links import fits_in_link, from_link, to_link
 from engine.files.scenario_file import open_scenario, save_scenario
-from engine.table import Table
+from engine.tables.table import Table
 
 TABLES = (
     Table("R & <b>", pd.DataFrame({"a,b": ["007", None, "", "é"], "n": list("1234")}, dtype="str")),

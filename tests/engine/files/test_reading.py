@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.cells import column_text
-from engine.errors import JoinlabError
+from engine.common.errors import JoinlabError
 from engine.files.reading import read_bytes, read_keys, read_pasted, read_path, sheet_names
 from engine.files.targets import check_targets
+from engine.tables.cells import column_text
 
 ROWS = [["id", "name", "dept"], ["1", "José", "10"], ["2", "Lee, Ann", "NA"], ["3", "Zoë", None]]
 CLEAN = 'id,name,dept\n1,José,10\n2,"Lee, Ann",NA\n3,Zoë,\n'

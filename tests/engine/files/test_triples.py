@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
-from engine import limits
+from engine.common import limits
 from engine.files.triples import read_triples
 
 SAMPLE = (

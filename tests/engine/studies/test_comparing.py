@@ -4,9 +4,9 @@ from itertools import combinations
 import pytest
 
 import engine
-from engine.books import BOOKS
-from engine.run import Run
-from engine.scenario import Scenario
+from engine.costs.books import BOOKS
+from engine.runs.run import Run
+from engine.runs.scenario import Scenario
 from engine.studies import memory
 from engine.studies.partitions import partitions
 from engine.studies.points import Missing, attempt, measure

@@ -2,10 +2,10 @@ from collections import Counter
 
 import pytest
 
-from engine.errors import JoinlabError
-from engine.inputs import tables_of
-from engine.run import execute
-from engine.scenario import Scenario
+from engine.common.errors import JoinlabError
+from engine.machine.inputs import tables_of
+from engine.runs.run import execute
+from engine.runs.scenario import Scenario
 from engine.studies import skew
 from engine.studies.hash_quality import nanoseconds_per_hash, quality
 from engine.studies.partitions import partitions

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from engine import Scenario
-from engine.table import Table
+from engine.tables.table import Table
 
 KEYS = ["<img src=/lure>", "</script><i id=lure>", "![](/lure)", "]]>&lt;\x01\"'", "=1+1"]
 VALUE = "<img src=x onerror=alert()>"

@@ -1,6 +1,5 @@
 """The three plots under the stage, as Plotly figures with values that follow the step."""
 
-from visualizer.scene.labels import Labels
 from visualizer.scene.plots.figures import Json, Track
 from visualizer.scene.plots.fill import add_fill
 from visualizer.scene.plots.held import add_held
@@ -9,7 +8,8 @@ from visualizer.scene.plots.pool import add_memory, add_pool
 from visualizer.scene.plots.results import add_results
 from visualizer.scene.plots.skew import add_skew
 from visualizer.scene.plots.workers import add_load, add_shares
-from visualizer.scene.state import State
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
 
 # An algorithm names its first two plots. The third is always its I/O.
 PLOTS = {

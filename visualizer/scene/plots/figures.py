@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.rounding import ceil_div
-from engine.storage import SIDES, File
-from visualizer.charts.colours import GREY, MEASURED
-from visualizer.scene.labels import COLOURS, Labels
+from engine.common.arrays import Ints
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File
+from engine.tables.table import SIDES
+from visualizer.scene.state.colours import GREY, MEASURED
+from visualizer.scene.state.labels import COLOURS, Labels
 
 Json = dict[str, Any]
 MOST_BARS, MOST_POINTS, MOST_DIGITS = 24, 128, 42

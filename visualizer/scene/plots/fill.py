@@ -2,12 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import NOTHING
-from engine.storage import Batch
-from engine.words import counted
-from visualizer.charts.colours import MEASURED
-from visualizer.scene.chains import LONGEST_COUNTED, Chains
-from visualizer.scene.labels import Labels
+from engine.common.arrays import NOTHING
+from engine.common.words import counted
+from engine.machine.storage import Batch
 from visualizer.scene.plots.figures import (
     MOST_BARS,
     Json,
@@ -17,7 +14,10 @@ from visualizer.scene.plots.figures import (
     heights,
     series,
 )
-from visualizer.scene.state import State
+from visualizer.scene.state.chains import LONGEST_COUNTED, Chains
+from visualizer.scene.state.colours import MEASURED
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
 
 
 def add_fill(track: Track, state: State, labels: Labels) -> None:

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from engine.arrays import NOTHING, Ints
-from engine.limits import MAX_ROWS
-from engine.rounding import ceil_div
-from engine.run import Run
-from engine.storage import Batch, File
-from visualizer.charts.colours import MEASURED
-from visualizer.scene.labels import Labels
-from visualizer.scene.per_run import per_run
+from engine.common.arrays import NOTHING, Ints
+from engine.common.limits import MAX_ROWS
+from engine.common.rounding import ceil_div
+from engine.machine.storage import Batch, File
+from engine.runs.run import Run
 from visualizer.scene.plots.figures import Json, Track, add_rule, figure, heights, series
-from visualizer.scene.state import State
+from visualizer.scene.state.colours import MEASURED
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
+from visualizer.scene.state.per_run import per_run
 
 
 class _Needs:
@@ -21,7 +21,7 @@ class _Needs:
         operator = run.scenario.operator
         assert operator
         self.sides = list(batch.files.values()) if batch else [[f] for f in run.inputs.build_first]
-        held = [operator.held(run.context, part) for part in zip(*self.sides, strict=True)]
+        held = [operator.held(run.db, part) for part in zip(*self.sides, strict=True)]
         self._starts = np.arange(len(held)) * (MAX_ROWS + 1)
 
         def numbered_on(files: list[File]) -> Ints:
@@ -41,7 +41,7 @@ class _Needs:
 
 
 def add_held(track: Track, state: State, labels: Labels) -> None:
-    batch, room, known = state.batch, state.run.context.budget.room, _known(state.run)
+    batch, room, known = state.batch, state.run.db.budget.room, _known(state.run)
     if batch not in known:
         known[batch] = _Needs(state.run, batch)
     frames = known[batch].frames([state.rows_so_far(files) for files in known[batch].sides])

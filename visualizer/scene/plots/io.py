@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.run import Run
+from engine.common.words import counted, term
+from engine.runs.run import Run
 from engine.trace.events import ALL, IO, among
-from engine.words import counted, term
 from visualizer.scene.plots.figures import Json, Track, add_rule, figure, progress_series
-from visualizer.scene.state import State
+from visualizer.scene.state.machine_state import State
 
 CURVE_POINTS, CAPTION_LETTERS = 60, 68
 

@@ -4,14 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.primitives.pool import Cell, Snapshot
-from engine.rounding import ceil_div
-from engine.run import Run
+from engine.common.rounding import ceil_div
+from engine.primitives.streaming.pool import Cell, Snapshot
+from engine.runs.run import Run
 from engine.trace.events import ALL
 from engine.trace.segment import Segment
-from visualizer.charts.colours import GREY, MEASURED
-from visualizer.scene.labels import Labels
-from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import (
     MOST_POINTS,
     Json,
@@ -21,7 +18,10 @@ from visualizer.scene.plots.figures import (
     series,
 )
 from visualizer.scene.plots.fill import add_fill
-from visualizer.scene.state import State
+from visualizer.scene.state.colours import GREY, MEASURED
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
+from visualizer.scene.state.per_run import per_run
 
 
 def add_pool(track: Track, state: State, labels: Labels) -> None:
@@ -47,10 +47,10 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
 
 
 def add_memory(track: Track, state: State, labels: Labels) -> None:
-    run, granted = state.run, state.run.context.memory_at(state.tick)
+    run, granted = state.run, state.run.db.memory_at(state.tick)
 
     def make() -> Json:
-        ticks, frames = zip(*run.context.memory_from, strict=True)
+        ticks, frames = zip(*run.db.memory_from, strict=True)
         common = {"type": "scatter", "mode": "lines", "hovertemplate": "step %{x:,}: %{y:,}"}
         line = {"shape": "hv", "color": GREY, "dash": "dash"}
         whole = {"x": [*map(run.trace.step_of, ticks), len(run.trace)], "y": [*frames, frames[-1]]}

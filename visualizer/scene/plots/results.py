@@ -1,11 +1,11 @@
 """The results plot: rows emitted so far, against the pages moved so far."""
 
+from engine.common.words import counted
 from engine.studies.progress import results_over_time
-from engine.words import counted
-from visualizer.scene.labels import Labels
-from visualizer.scene.per_run import per_run
 from visualizer.scene.plots.figures import Json, Track, figure, progress_series
-from visualizer.scene.state import State
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
+from visualizer.scene.state.per_run import per_run
 
 _curve = per_run(results_over_time)
 

@@ -1,9 +1,8 @@
 """The skew plot: the size of each partition or run, against their mean and against memory."""
 
-from engine.arrays import NOTHING
-from engine.rounding import ceil_div
-from engine.storage import SIDES
-from visualizer.scene.labels import COLOURS, Labels, short_name
+from engine.common.arrays import NOTHING
+from engine.common.rounding import ceil_div
+from engine.tables.table import SIDES
 from visualizer.scene.plots.figures import (
     MOST_BARS,
     Json,
@@ -14,7 +13,8 @@ from visualizer.scene.plots.figures import (
     heights,
     series,
 )
-from visualizer.scene.state import State
+from visualizer.scene.state.labels import COLOURS, Labels, short_name
+from visualizer.scene.state.machine_state import State
 
 
 def add_skew(track: Track, state: State, labels: Labels) -> None:
@@ -25,7 +25,7 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
         _add_all_runs(track, state)
         return
     side, files = next(iter(batch.files.items()))  # only the build side has to fit
-    budget = state.run.context.budget
+    budget = state.run.db.budget
     pages = ceil_div(state.rows_so_far(files), files[0].rows_per_page) if files else NOTHING
 
     def make() -> Json:
@@ -69,7 +69,7 @@ def _add_inputs(track: Track, state: State) -> None:
 
     def make() -> Json:
         data = [series("input", [file.name for file in files], list(COLOURS), numbered=False)]
-        limit = "fits", state.run.context.budget.room
+        limit = "fits", state.run.db.budget.room
         return _with_rules("Inputs against memory", data, "input", [f.pages for f in files], limit)
 
     track.add("inputs", make, [heights([file.pages for file in files])])

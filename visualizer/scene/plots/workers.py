@@ -1,9 +1,6 @@
 """Two plots for a parallel join: each worker's load, and the rows that it was given."""
 
-from engine.loads import Loads
-from visualizer.charts.colours import MEASURED
-from visualizer.scene.labels import Labels
-from visualizer.scene.per_run import per_run
+from engine.trace.worker_io import WorkerIO
 from visualizer.scene.plots.figures import (
     Json,
     Track,
@@ -14,9 +11,12 @@ from visualizer.scene.plots.figures import (
     series,
 )
 from visualizer.scene.plots.fill import add_fill
-from visualizer.scene.state import State
+from visualizer.scene.state.colours import MEASURED
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
+from visualizer.scene.state.per_run import per_run
 
-_loads = per_run(Loads)
+_loads = per_run(WorkerIO)
 
 
 def add_load(track: Track, state: State, labels: Labels) -> None:

@@ -1,0 +1,42 @@
+"""What an operator tells the rest of joinlab, beyond what a join does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from engine.algorithms.definition import Algorithm
+from engine.common.arrays import Ints
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File
+from engine.primitives.database import Database
+
+if TYPE_CHECKING:
+    from engine.runs.run import Run
+
+Held = dict[File, Ints]  # for each file that has rows in the hash table: their positions in it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Operator(Algorithm):
+    inputs: int
+    held: Callable[[Database, Sequence[File]], Held]  # what must fit, to finish these files at once
+    result: Callable[["Run", Sequence[Ints]], pd.DataFrame]  # from each input's emitted rows
+    groups: bool = True  # a result row stands for all the rows with its key, NULL or not
+    whole_rows: bool = True  # with no key given, every column is compared
+    needs_key: str = "a hash brings only equal keys together"
+    plots: tuple[str, str] = ("fill", "held")
+
+
+def frames_for(held: Held) -> int:
+    return sum(int(ceil_div(len(rows), file.rows_per_page)) for file, rows in held.items())
+
+
+PARTITION_LINES = """
+if the table would not fit:       # split
+  for page in input: read it      # partition:READ partition-probe:READ
+    i = h1(row.key)               # ROUTE partition partition-probe
+    put row in buffer i           # BUFFER
+    spill full and last buffers   # SPILL FLUSH
+for each partition i, or all:     # fits skip"""

@@ -1,0 +1,1 @@
+"""What a join runs on: a disk, frames of memory, hash functions and hash tables."""

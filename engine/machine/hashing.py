@@ -1,0 +1,211 @@
+"""Hash functions. Each level of a run has its own, so that a second split separates new keys."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.common.arrays import Ints, narrowed
+from engine.machine.expression import Expression, parse_levels
+from engine.tables.key_values import mix
+from engine.tables.keys import Keys
+
+Words = NDArray[np.uint64]
+Values = Callable[[Ints], NDArray[Any]]  # from key codes
+GOLDEN = 0x9E3779B97F4A7C15  # 2^64 divided by the golden ratio
+
+
+def mixed(words: Words, salt: int) -> Words:
+    """SplitMix64's finaliser: every bit of the key reaches every bit of the result."""
+    return mix(words + np.uint64((salt + 1) * GOLDEN % 2**64)) >> np.uint64(32)
+
+
+def multiplicative(words: Words, salt: int) -> Words:
+    """The top bits of the key times an odd constant."""
+    return words * np.uint64(pow(GOLDEN, salt + 1, 2**64)) >> np.uint64(32)
+
+
+def cryptographic(words: Words, salt: int) -> Words:
+    """The first four bytes of SHA-256."""
+    digests = (hashlib.sha256(b"%d:%d" % (salt, word)).digest()[:4] for word in words.tolist())
+    return np.frombuffer(b"".join(digests), ">u4").astype(np.uint64)
+
+
+def poor(words: Words, salt: int) -> Words:
+    """The number of 1 bits in the key: few values, and most keys near the middle one."""
+    return np.bitwise_count(words).astype(np.uint64)
+
+
+# Each maps keys' 64-bit fingerprints to 32 bits; the text names it in the working on screen.
+FUNCTIONS: dict[str, tuple[Callable[[Words, int], Words], str]] = {
+    "mixed": (mixed, "mix"),
+    "multiplicative": (multiplicative, "mult"),
+    "cryptographic": (cryptographic, "sha"),
+    "poor": (poor, "ones"),
+}
+HASH_NAMES = ("mixed", "mod", "multiplicative", "cryptographic", "poor")
+FILTER_SALT = 999
+
+
+@dataclass(frozen=True, eq=False)
+class Hash:
+    """A value for each key, taken mod `modulus`."""
+
+    name: str
+    modulus: Any  # a number; or an array, to hash for many tables at once
+    values: Values
+    show: Callable[[int], str]  # a key's value, worked out
+    level: int = 0
+    divisor: int = 1  # for `mod`: the digits that earlier levels have used up
+    ends: Ints | None = None  # for uneven buckets: where each one's range of remainders ends
+    exact: bool = False  # the value is a bucket already
+    table: Ints | None = None  # each key's bucket, for a function that many passes use
+
+    @property
+    def buckets(self) -> int:
+        return int(self.modulus) if self.ends is None else len(self.ends)
+
+    def __call__(self, codes: Ints) -> Ints:
+        if self.table is not None:
+            return self.table.take(codes)
+        values = self.values(codes)
+        if self.divisor > 1:
+            values = values // self.divisor if self.divisor < 2**63 else values * 0
+        # numpy divides many values by a constant several times faster than it takes remainders.
+        n, many = self.modulus, isinstance(self.modulus, int) and len(values) > 2000
+        left = values - values // n * n if many else values % n
+        remainders: Ints = left.astype(np.intp)
+        return remainders if self.ends is None else self.ends.searchsorted(remainders, "right")
+
+    def tabulated(self, keys: Keys) -> "Hash":
+        buckets = self(np.arange(keys.distinct))
+        return replace(self, table=buckets.astype(np.min_scalar_type(-self.buckets)))
+
+    def working(self, code: int) -> str:
+        """The sum as a student would write it: `4 mod 3 = 1`."""
+        text = self.show(code)
+        if self.divisor > 1:
+            source, separator, k = text.rpartition("; ")
+            text = f"{source}{separator}⌊{k} ÷ {self.divisor}⌋"
+        if not self.exact:
+            text += f" mod {self.modulus}"
+        return f"{text} {'=' if self.ends is None else '→'} {self(np.array([code]))[0]}"
+
+
+class Hashes:
+    """The functions of one run: h1, h2 and so on."""
+
+    def __init__(self, keys: Keys, choice: str, seed: int, reuse: bool = False) -> None:
+        self._keys, self._choice, self._seed, self._reuse = keys, choice, seed, reuse
+        self._expressions = () if choice in HASH_NAMES else parse_levels(choice)
+        self._values: dict[object, NDArray[Any]] = {}
+        self._made: dict[object, Hash] = {}
+
+    def after(
+        self,
+        earlier: Hash | None,
+        buckets: int,
+        *,
+        at_most: int | None = None,
+        shares: tuple[int, ...] | None = None,
+    ) -> Hash:
+        """The function for rows that `earlier` has put together.
+
+        A typed function that ends in `% 4` has 4 buckets, unless that is over `at_most`.
+        """
+        level, divisor = 0, 1
+        if earlier and not self._reuse:
+            level, divisor = earlier.level + 1, earlier.divisor * earlier.modulus
+        wanted = level, divisor, buckets, at_most, shares
+        if wanted not in self._made:
+            self._made[wanted] = self._make(*wanted)
+        return self._made[wanted]
+
+    def _make(
+        self,
+        level: int,
+        divisor: int,
+        buckets: int,
+        at_most: int | None,
+        shares: tuple[int, ...] | None,
+    ) -> Hash:
+        name = f"h{level + 1}"
+        ends = None if shares is None else np.cumsum(shares)
+        modulus = buckets if shares is None else sum(shares)
+        if level < len(self._expressions):
+            return self._typed(self._expressions[level], level, modulus, at_most, ends)
+        if self._choice == "mod":
+            return Hash(
+                name,
+                modulus,
+                self._keys.numbers.take,
+                partial(_number, self._keys),
+                level,
+                divisor,
+                ends,
+            )
+        function = self._choice if self._choice in FUNCTIONS else "mixed"
+        values, show = self._named(function, level)
+        return Hash(name, modulus, values, show, level, ends=ends)
+
+    def for_filter(self, bits: int) -> Hash:
+        if self._choice == "mod":
+            return Hash("f", bits, self._keys.numbers.take, partial(_number, self._keys))
+        return Hash("f", bits, *self._named("mixed", FILTER_SALT))
+
+    def can_separate(self, earlier: Hash, codes: Ints) -> bool:
+        """Whether any later level could tell some of these keys apart."""
+        if self._reuse or self._choice == "poor":
+            return False
+        if self._choice == "mod":
+            unused = earlier.values(codes)
+            return bool((unused != unused[0]).any()) and earlier.level < 62
+        return earlier.level < 62
+
+    def _named(self, function: str, level: int) -> tuple[Values, Callable[[int], str]]:
+        compute, short = FUNCTIONS[function]
+        if (function, level) not in self._values:
+            words = compute(self._keys.fingerprints, self._seed * 1000 + level)
+            self._values[function, level] = words.astype(np.uint32)
+        values, keys = self._values[function, level], self._keys
+        return values.take, lambda code: f"{short}({keys.label(code)}) = {values[code]}; that"
+
+    def _typed(
+        self, typed: Expression, level: int, buckets: int, at_most: int | None, ends: Ints | None
+    ) -> Hash:
+        own, keys = typed.modulus, self._keys
+        exact = own is not None and ends is None and (at_most is None or own <= at_most)
+        modulus = own if own and exact else buckets
+
+        def evaluate(codes: Ints) -> NDArray[Any]:
+            numbers = keys.numbers.take(codes).astype(object)  # these never overflow
+            return narrowed(typed.evaluate(numbers, modulus) + numbers * 0)
+
+        values: Values = evaluate
+        if "n" not in typed.text:  # one list of values then serves tables of every size
+            if level not in self._values:
+                self._values[level] = evaluate(np.arange(self._keys.distinct))
+            values = self._values[level].take
+
+        def show(code: int) -> str:
+            text = typed.filled_in(_digits(keys, code), modulus)
+            return _source(keys, code) + (text if exact else f"({text})")
+
+        return Hash(f"h{level + 1}", modulus, values, show, level, ends=ends, exact=exact)
+
+
+def _number(keys: Keys, code: int) -> str:
+    return _source(keys, code) + _digits(keys, code)
+
+
+def _digits(keys: Keys, code: int) -> str:
+    return keys.label(code) if keys.whole else str(keys.numbers[code])
+
+
+def _source(keys: Keys, code: int) -> str:
+    """Where k comes from, when the key is not a whole number."""
+    return "" if keys.whole else f"{keys.label(code)} adds up to {_digits(keys, code)}; "

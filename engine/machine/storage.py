@@ -1,0 +1,151 @@
+"""The simulated disk, with its files of pages, and the buffer pool of M frames."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
+from weakref import ref
+
+from engine.common.arrays import NOTHING, Ints
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_FILES, SMALLER_RUN
+from engine.common.rounding import ceil_div
+
+if TYPE_CHECKING:
+    from engine.machine.hashing import Hash
+
+NEVER = 1 << 62
+
+
+@dataclass(eq=False, slots=True)
+class File:
+    """Rows of one input, packed on pages in this order."""
+
+    number: int
+    name: str
+    input: int
+    rows: Ints  # positions in the input's table
+    rows_per_page: int
+    level: int = 0  # how often its rows have been written
+    # Weak, as a cycle would keep a finished run's rows until Python next looks for cycles.
+    _batch: "Callable[[], Batch | None]" = lambda: None
+    part: int = -1  # its place in the batch
+    sealed: int = 0  # the tick by which all of it is on disk
+    retired: int = NEVER  # the tick from which nothing needs it
+    captions: Sequence[str] | None = None  # an index has a caption for each page, and no rows
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def pages(self) -> int:
+        if self.captions is not None:
+            return len(self.captions)
+        return ceil_div(len(self.rows), self.rows_per_page)
+
+    @property
+    def batch(self) -> "Batch | None":
+        return self._batch()
+
+    @property
+    def hash(self) -> "Hash | None":
+        """The function that put its rows together, if it is a partition."""
+        return batch.hash if (batch := self._batch()) else None
+
+    def page(self, number: int, count: int = 1) -> Ints:
+        return self.rows[number * self.rows_per_page : (number + count) * self.rows_per_page]
+
+
+@dataclass(eq=False)
+class Batch:
+    """The files that one pass writes: the partitions of both inputs, or one input's runs."""
+
+    kind: Literal["partition", "run"]
+    born: int  # its first tick
+    hash: "Hash | None" = None
+    label: str = ""  # of the partition that it splits
+    files: dict[int, list[File]] = field(default_factory=dict)  # by input, build side first
+    kept: str = ""  # which rows stay in memory instead
+    resident_frames: int = 0
+    resident_rows: dict[int, int] = field(default_factory=dict)  # of partition 0, by input
+
+
+Role = Literal["input", "output", "table", "block", "buffer", "run", "group", "index", "pool"]
+Wish = tuple[Role, int, int]  # what frames are for, how many, and for which input
+
+
+@dataclass(frozen=True, eq=False)
+class Lease:
+    """Frames taken from the pool for one purpose, and what they hold when a segment starts."""
+
+    role: Role
+    frames: range
+    input: int = -1
+    rows: Ints = field(default_factory=lambda: NOTHING)  # packed into the frames in order
+    file: int = -1  # where those rows were read from, if they were
+    page: int = -1
+
+    def holding(self, file: File, page: int, pages: int) -> "Lease":
+        return Lease(self.role, self.frames, self.input, file.page(page, pages), file.number, page)
+
+
+class OutOfFrames(RuntimeError):
+    """An algorithm asked for frame M + 1. That is a fault in the algorithm."""
+
+
+class BufferPool:
+    def __init__(self, memory: int) -> None:
+        self.memory = memory
+        self.used = 0
+        self.peak = 0
+        self._lent: dict[object, tuple[Lease, ...]] = {}
+
+    def take(self, role: Role, count: int, side: int = -1) -> Lease:
+        if self.used + count > self.memory:
+            raise OutOfFrames(f"{count} frames for {role}, with {self.used} of {self.memory} used")
+        self.used += count
+        self.peak = max(self.peak, self.used)
+        return Lease(role, range(self.used - count, self.used), side)
+
+    def lend(self, *wanted: Wish) -> tuple[Lease, ...]:
+        """Frames for one piece of work, free again after it. Most pairs ask for the same."""
+        request = wanted, self.used, self.memory
+        if request not in self._lent:
+            with self.scope():
+                self._lent[request] = tuple(self.take(*each) for each in wanted)
+        return self._lent[request]
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Give back, on leaving, the frames that were taken inside."""
+        before = self.used
+        yield
+        self.used = before
+
+
+class Disk:
+    def __init__(self, rows_per_page: tuple[int, ...]) -> None:
+        self.rows_per_page = rows_per_page
+        self.files: list[File] = []
+        self.batches: list[Batch] = []
+
+    def store(self, name: str, side: int, rows: Ints) -> File:
+        file = File(len(self.files), name, side, rows, self.rows_per_page[side])
+        self.files.append(file)
+        return file
+
+    def store_batch(
+        self, batch: Batch, source: File, names: list[str], parts: list[Ints]
+    ) -> list[File]:
+        """Store what one pass over `source` writes."""
+        if len(self.files) + len(parts) > MAX_FILES:
+            raise JoinlabError(f"This run would write over {MAX_FILES:,} files. {SMALLER_RUN}")
+        if not batch.files:
+            self.batches.append(batch)
+        side, level, first = source.input, source.level + 1, len(self.files)
+        files = batch.files[side] = [
+            File(first + part, name, side, rows, source.rows_per_page, level, ref(batch), part)
+            for part, (name, rows) in enumerate(zip(names, parts, strict=True))
+        ]
+        self.files += files
+        return files

@@ -1,0 +1,64 @@
+"""From what a user gives, tables or triples or an example's name, to a chain."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from engine.common.errors import JoinlabError
+from engine.files.content import file_bytes
+from engine.files.triples import read_triples
+from engine.plans.examples import chain_example
+from engine.plans.join_tree import JoinTree
+from engine.runs.scenario import Scenario
+from engine.tables.graph import Graph
+from engine.tables.query import Query, table_query
+from engine.tables.table import Table
+
+Names = str | Sequence[str] | None
+Source = str | Path | Graph | Mapping[str, pd.DataFrame] | Sequence[pd.DataFrame | Table] | None
+
+
+def chain(
+    source: Source = None, order: str | Sequence[int] | None = None, **options: Any
+) -> JoinTree:
+    """Join DataFrames `on=` their keys, or a file of triples along a `path=`, or an `example=`."""
+    query, settings = query_of(source, **options)
+    return JoinTree(query, order, **settings)
+
+
+def query_of(
+    source: Source = None,
+    *,
+    on: Names = None,
+    path: Names = None,
+    example: str | None = None,
+    **options: Any,
+) -> tuple[Query, dict[str, Any]]:
+    """The query, and the options for its joins, with an example's defaults."""
+    if (source is None) == (example is None):
+        raise JoinlabError("Give a chain one source of data: triples, tables or an example.")
+    data: Source | Query = source
+    if example is not None:
+        ready = chain_example(example)
+        data, path = ready.data(Scenario(seed=options.get("seed")).seed), path or ready.path
+        options = ready.settings | {k: v for k, v in options.items() if v is not None}
+    if isinstance(data, str | Path):
+        data = read_triples(file_bytes(data), Path(data).name)
+    if isinstance(data, Graph):
+        if on:
+            raise JoinlabError("Triples are joined along a path. Give path, and leave out on.")
+        return data.query(path), options
+    if path:
+        raise JoinlabError("A path needs one file of triples. Tables are joined with on.")
+    if isinstance(data, Query):
+        if on:
+            raise JoinlabError("This example has its own keys: leave out on.")
+        return data, options
+    if isinstance(data, Mapping):
+        return table_query([Table(name, frame) for name, frame in data.items()], on), options
+    if not isinstance(data, list | tuple):
+        raise JoinlabError("Give a chain a list of DataFrames, or a dict of them by name.")
+    tables = [t if isinstance(t, Table) else Table(f"T{n}", t) for n, t in enumerate(data, 1)]
+    return table_query(tables, on), options

@@ -1,0 +1,129 @@
+"""Moving an input's rows between workers that share nothing, each to its receiver's own disk."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.common.arrays import NOTHING, Ints, deal, places_in_parts, spread
+from engine.machine.storage import Batch, File
+from engine.primitives.bit_filter import dropped_but_kept, screen
+from engine.primitives.buffers import Buffers
+from engine.primitives.database import Database
+from engine.primitives.hashing.statistics import key_counts
+from engine.primitives.scan import Scan
+from engine.tables.table import SIDES
+from engine.trace.events import Action
+from engine.trace.ledger import Cause
+from engine.trace.recording import Phase
+from engine.trace.segment import Segment
+from engine.trace.statements import Expansion, Statement, tally
+from engine.trace.workers import Workers
+
+
+@dataclass(frozen=True)
+class HotKeys:
+    codes: Ints
+    spread: int  # the input whose hot rows are dealt out in turn; the other's are copied to all
+
+
+NO_HOT_KEYS = HotKeys(NOTHING, 0)
+
+
+def hottest_keys(db: Database) -> HotKeys:
+    """In the input with the commonest key, those that alone are over half a worker's share."""
+    workers, counts = db.settings.workers, [key_counts(db, file) for file in db.inputs.files]
+    side = int(np.argmax([each.max(initial=0) for each in counts]))
+    hot = (2 * workers * counts[side] > counts[side].sum()) & (counts[side] >= workers)
+    return HotKeys(np.flatnonzero(hot) if workers > 1 else NOTHING, side)
+
+
+def exchange(db: Database, file: File, batch: Batch) -> list[File]:
+    """Send each row to the worker that the batch's hash names, or with no hash, to all of them."""
+    workers, side = db.settings.workers, file.input
+    leases = db.pool.lend(("input", 1, side), ("buffer", 1, side))
+    scan = Scan(file, leases[0].frames)
+    routes = _Routes(db, scan, batch)
+    rows = file.rows.take(routes.sent)
+    parts = deal(rows, routes.receiver, workers)
+    files = db.disk.store_batch(batch, file, _names(side, workers), parts)
+
+    nulls, copies = len(file) - len(routes.live), 1 if batch.hash else workers
+    db.ledger.copies[side] = copies
+    db.ledger.wrote(files, Cause.OVERSIZED, db.now(Action.FLUSH))
+    db.ledger.leave(file, nulls * copies, Cause.NULLS, db.now(Action.DROP_NULL))
+    db.ledger.leave(file, len(routes.live) * copies - len(rows), Cause.COPIED, db.now())
+    db.yield_alone(side, file.rows[dropped_but_kept(db, scan, routes.live)])
+
+    def slots() -> list[Statement]:
+        return _Routes(db, scan, batch).slots(files)
+
+    db.crew = Workers(range(workers), exchanges=True)
+    segment = Segment("exchange", tally(routes.slots(files)), slots, leases, batch)
+    name = f"{'Repartition' if batch.hash else 'Broadcast'} {file.name}"
+    db.record(segment, Phase(name), wrote=files, finished=[file])
+    return files
+
+
+def stay_put(db: Database, file: File, batch: Batch) -> list[File]:
+    """Each worker's own pages of an input, as a file. Nothing is read or written."""
+    workers = db.settings.workers
+    home = np.arange(len(file)) // file.rows_per_page % workers
+    parts = deal(file.rows, home, workers)
+    files = db.disk.store_batch(batch, file, _names(file.input, workers), parts)
+    for share in files:
+        share.level = 0
+    file.retired = db.tick
+    return files
+
+
+def _names(side: int, workers: int) -> list[str]:
+    return [f"{SIDES[side]}{worker}" for worker in range(workers)]
+
+
+class _Routes:
+    """Each delivery of a row: its position in the file, and its receiver."""
+
+    def __init__(self, db: Database, scan: Scan, batch: Batch) -> None:
+        self.db, self.scan, workers = db, scan, db.settings.workers
+        self.live, codes, self.drops = screen(db, scan)
+        hot_keys = db.hot_keys or NO_HOT_KEYS
+        special = np.isin(codes, hot_keys.codes) | (batch.hash is None)
+        self.sent, self.receiver = self.live, batch.hash(codes) if batch.hash else codes * 0
+        self.hashed, self.values = self.live[~special], self.receiver[~special]
+        if batch.hash and hot_keys.spread == scan.file.input:
+            which = hot_keys.codes.searchsorted(codes[special])
+            self.receiver[special] = places_in_parts(which, len(hot_keys.codes) + 1) % workers
+        elif special.any():
+            row, copy = spread(np.where(special, workers, 1))
+            self.sent = self.live[row]
+            self.receiver = np.where(special[row], copy, self.receiver[row])
+
+    def slots(self, files: list[File]) -> list[Statement]:
+        scan, workers = self.scan, len(files)
+        away = np.flatnonzero(self.sent // scan.file.rows_per_page % workers != self.receiver)
+        frames, end = np.ones(workers, np.int64), np.full(workers, len(scan))
+        buffers = Buffers(files, frames, 1, self.sent, self.receiver)
+        spills, flushes = buffers.writes(Action.SPILL, Action.FLUSH, end)
+        sends = scan.each(
+            Action.SEND, self.sent[away], lambda e: {"bucket": self.receiver[away[e]]}
+        )
+        return [
+            scan.reads(),
+            *self.drops,
+            scan.emit_alone(dropped_but_kept(self.db, scan, self.live)),
+            scan.each(Action.ROUTE, self.hashed, lambda entry: {"bucket": self.values[entry]}),
+            *map(
+                _by_receiver, (sends, buffers.inserts(Action.BUFFER, scan.rows[self.sent]), spills)
+            ),
+            flushes,
+        ]
+
+
+def _by_receiver(slot: Statement) -> Statement:
+    """A copied row is sent to one worker and stored there before it goes to the next."""
+
+    def expand(start: int, stop: int) -> Expansion:
+        expansion = slot.expand(start, stop)
+        return expansion._replace(order=expansion.events["bucket"].astype(np.int64))
+
+    return replace(slot, expand=expand, interleaved=True)

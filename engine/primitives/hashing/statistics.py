@@ -1,0 +1,75 @@
+"""What a database knows about its data without reading it again: counts kept as it was written."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from engine.common.arrays import Ints, Mask
+from engine.common.rounding import ceil_div
+from engine.machine.hashing import Hash
+from engine.machine.storage import File
+from engine.primitives.database import Database
+from engine.primitives.hashing.split import Resident
+from engine.trace.ledger import Cause
+
+
+def why_unsplittable(db: Database, build: File, probe: File) -> str | None:
+    """The reason why another split of an oversized partition would be wasted, if there is one."""
+    if build.hash is None:
+        return None
+    codes = db.codes(build)
+    chunk = db.budget.room * build.rows_per_page
+    hot, rows = commonest(codes) if db.inputs.most_repeats[build.input] > chunk else (-1, 0)
+    if rows > chunk:
+        # A split rewrites both parts, and the hot key's rows still go in chunks afterwards.
+        hot_probes = ceil_div(int((db.codes(probe) == hot).sum()), probe.rows_per_page)
+        split = 3 * (build.pages + probe.pages) + (ceil_div(rows, chunk) - 1) * hot_probes
+        if rows == len(build) or build.pages + ceil_div(len(build), chunk) * probe.pages <= split:
+            return (
+                f"Key {db.inputs.keys.label(hot)} alone has {rows:,} rows in {build.name}, more "
+                "than memory holds, and no hash can split equal keys"
+            )
+    if not db.hashes.can_separate(build.hash, codes):
+        return f"{build.name} does not fit, and the next hash would send all its keys one way again"
+    return None
+
+
+def commonest(codes: Ints) -> tuple[int, int]:
+    """The key that the most rows have, and how many."""
+    keys, counts = np.unique(codes, return_counts=True)
+    return int(keys[counts.argmax()]), int(counts.max())
+
+
+def fitting_ranges(db: Database, build: File, slices: Hash, frames: int) -> Iterator[Resident]:
+    """One stretch of hash values after another, each with as many rows as fit in these frames."""
+    codes, capacity = db.codes(build), frames * build.rows_per_page
+    sizes = np.bincount(slices(codes[codes >= 0]), minlength=slices.buckets)
+    while len(fitting := np.flatnonzero((sizes > 0) & (sizes <= capacity))):
+        first = int(fitting[0])
+        stop = first + int(sizes[first:].cumsum().searchsorted(capacity, "right"))
+        earlier = np.flatnonzero(sizes[:first])
+        first = int(earlier[-1]) + 1 if len(earlier) else 0  # empty values cost nothing to include
+        sizes[first:stop] = 0
+        text = f"{slices.name} values {first} to {stop - 1}"
+        yield Resident(text, frames, partial(_within, first, stop))
+
+
+def _within(first: int, stop: int, codes: Ints, values: Ints) -> Mask:
+    return (first <= values) & (values < stop)
+
+
+def most_common_keys(db: Database, build: File, probe: File, frames: int) -> Resident:
+    """The probe side's most common keys, as many as have their build rows fit in these frames."""
+    probes, builds = (key_counts(db, file) for file in (probe, build))
+    capacity = frames * build.rows_per_page
+    wanted = np.flatnonzero((probes > 0) & (builds > 0) & (builds <= capacity))
+    wanted = wanted[np.argsort(-probes[wanted], kind="stable")]
+    chosen = np.zeros(len(probes), bool)
+    chosen[wanted[builds[wanted].cumsum() <= capacity]] = True
+    text = f"the {int(chosen.sum()):,} most common keys"
+    return Resident(text, frames, lambda codes, _: chosen[codes], Cause.COMMON_KEYS)
+
+
+def key_counts(db: Database, file: File) -> Ints:
+    return np.bincount(db.codes(file) + 1, minlength=db.inputs.keys.distinct + 1)[1:]

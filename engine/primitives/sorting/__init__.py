@@ -1,0 +1,1 @@
+"""Passes that put rows in key order, and that use the order: merges and index lookups."""

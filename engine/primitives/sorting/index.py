@@ -1,0 +1,166 @@
+"""A B+ tree on the inner input's key, and looking up each outer row in it.
+
+As in the books, the index exists already, and no page is remembered from one lookup to the next.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.common.arrays import Ints, group_bounds, spread, stable_order, starts_of
+from engine.common.rounding import ceil_div
+from engine.machine.inputs import Inputs
+from engine.machine.storage import File, Lease
+from engine.primitives.bit_filter import screen
+from engine.primitives.database import Database
+from engine.primitives.scan import Scan, pass_over
+from engine.primitives.walk import walk
+from engine.tables.keys import Keys
+from engine.trace.events import Action, make_events
+from engine.trace.ledger import Cause
+from engine.trace.recording import Phase
+from engine.trace.segment import Segment
+from engine.trace.statements import Expansion, Statement, once, ranges, tally
+
+
+class Index:
+    """An entry is a key and a row's address, so a page holds twice as many entries as rows."""
+
+    def __init__(self, inputs: Inputs, file: File, clustered: bool) -> None:
+        self.file, self.clustered = file, clustered
+        places = inputs.key_order[file.input].take(file.rows)
+        order = stable_order(places, inputs.keys.distinct + 2)
+        self.positions = order[places[order] >= 2]  # NULL keys have no entry
+        self.places = places[self.positions]
+        self.fan_out = max(2 * file.rows_per_page, 3)
+        self.widths = [max(ceil_div(len(self.places), self.fan_out), 1)]  # root first
+        while self.widths[0] > 1:
+            self.widths.insert(0, ceil_div(self.widths[0], self.fan_out))
+
+    @property
+    def height(self) -> int:
+        return len(self.widths)
+
+    def estimated_fetches(self) -> int:
+        """Data pages per lookup, from the catalog's rows and distinct keys, rounded up."""
+        keys = int(np.count_nonzero(np.diff(self.places))) + 1
+        matches = ceil_div(len(self.places), keys)
+        return int(ceil_div(matches, self.file.rows_per_page) if self.clustered else matches)
+
+    def page(self, level: int, entry: Ints) -> Ints:
+        """The page on this level, counted from the root, that leads to each entry."""
+        covered: int = self.fan_out ** (self.height - level)
+        return sum(self.widths[:level]) + np.minimum(entry // covered, self.widths[level] - 1)
+
+
+class _Captions(Sequence[str]):
+    """What each page of an index covers: its first and last key."""
+
+    def __init__(self, index: Index, keys: Keys) -> None:
+        self._index, self._keys = index, keys
+
+    def __len__(self) -> int:
+        return sum(self._index.widths)
+
+    def __getitem__(self, page: Any) -> Any:
+        index, level = self._index, 0
+        while page >= index.widths[level]:
+            page, level = page - index.widths[level], level + 1
+        if level == 0:
+            return "root"
+        covered = index.fan_out ** (index.height - level)
+        ends = index.positions[page * covered : (page + 1) * covered][[0, -1]]
+        codes = self._keys.codes[index.file.input][index.file.rows[ends]]
+        return " to ".join(self._keys.label(code) for code in codes.tolist())
+
+
+def look_up(db: Database, outer: File, inner: File) -> None:
+    if not len(outer):
+        db.decide("skip", f"{outer.name} is empty, so there is nothing to look up.", outer)
+    index, pool, matcher = Index(db.inputs, inner, db.settings.clustered), db.pool, db.matcher
+    stored = db.disk.store(f"index on {inner.name}", inner.input, inner.rows[:0])
+    stored.captions = _Captions(index, db.inputs.keys)
+    with pool.scope():
+        leases = [pool.take("input", db.budget.buffer, outer.input), db.pool.take(*db.output)]
+        leases.append(pool.take("block", 1, inner.input))
+        if pool.used < pool.memory:  # otherwise index and data pages take turns in one frame
+            leases.append(pool.take("index", 1, inner.input))
+    alone = matcher.alone(outer.input, outer.rows, inner.rows)
+
+    def slots() -> list[Statement]:
+        scan = Scan(outer, leases[0].frames)
+        live, _, drops = screen(db, scan)
+        lookups = _lookups(db, scan, live, index, stored, leases[2], leases[-1])
+        return [scan.reads(burst=db.budget.buffer), *drops, *lookups, scan.emit_alone(alone)]
+
+    counts = tally(slots())
+    _note_differences(db, index, counts)
+    db.yield_pairs(outer.input, outer.rows, inner.rows)
+    db.yield_alone(outer.input, outer.rows[alone])
+    db.record(Segment("lookup", counts, slots, tuple(leases)), Phase("Lookups"))
+    chosen = matcher.alone(inner.input, inner.rows, outer.rows)
+    needed = matcher.keeps[inner.input] is not None
+    pass_over(db, inner, chosen, Phase("Last scan"), Cause.UNMATCHED, needed=needed)
+
+
+def _lookups(
+    db: Database, scan: Scan, live: Ints, index: Index, stored: File, data: Lease, nodes: Lease
+) -> list[Statement]:
+    side, inner, rows = scan.file.input, index.file, scan.rows[live]
+    places = db.inputs.key_order[side].take(rows)
+    low, high = group_bounds(places, index.places)
+
+    def node(page: Ints) -> dict[str, Any]:
+        return {"input": inner.input, "file": stored.number, "page": page, "frame": nodes.frames[0]}
+
+    def descend(level: int) -> Statement:
+        return once(Action.READ_INDEX, live, lambda entry: node(index.page(level, low[entry])))
+
+    leaf, last_leaf = (index.page(index.height - 1, e) for e in (low, np.maximum(high - 1, low)))
+    page = index.positions // inner.rows_per_page
+    # Unclustered, each match costs a read. Clustered, matches on one page share theirs.
+    turns = np.ones(len(page), np.int64)
+    if index.clustered:
+        turns[1:] = (np.diff(page) != 0) | (np.diff(index.places) != 0)
+    fetched, before = np.flatnonzero(turns), np.append(starts_of(turns), turns.sum())
+    fetches = before[high] - before[low]
+
+    def fetch(start: int, stop: int) -> Expansion:
+        owner, nth = spread(fetches[start:stop])
+        entry = owner + start
+        match = fetched[before[low[entry]] + nth]
+        where = {"input": inner.input, "file": inner.number, "frame": data.frames[0]}
+        events = make_events(len(entry), action=Action.FETCH, page=page[match], **where)
+        return Expansion(entry, events, match - low[entry])
+
+    def place(entry: Ints) -> dict[str, Any]:
+        return scan.place(live[entry])
+
+    compare = walk(
+        db.matcher, side, live, rows, place, inner.rows[index.positions], low, high - low
+    )
+    return [
+        scan.each(Action.LOOKUP, live),
+        *map(descend, range(index.height - 1)),
+        replace(ranges(Action.READ_INDEX, live, leaf, last_leaf - leaf + 1, node), lasting="last"),
+        Statement(live, {Action.FETCH: fetches}, fetch, lasting="last"),
+        *(replace(slot, interleaved=True) for slot in compare),
+    ]
+
+
+def probe_cost(index: Index, counts_index_pages: bool) -> int:
+    """The formula's c."""
+    return index.height * counts_index_pages + index.estimated_fetches()
+
+
+def _note_differences(db: Database, index: Index, counts: dict[Action, int]) -> None:
+    ledger, counted = db.ledger, db.book.counts_index_pages
+    lookups, descents = counts[Action.LOOKUP], counts[Action.LOOKUP] * index.height
+    skipped = counts.get(Action.DROP_NULL, 0) * probe_cost(index, counted)
+    ledger.add(Cause.NULLS, -skipped, db.now(Action.DROP_NULL))
+    ledger.add(Cause.INDEX_PAGES, 0 if counted else descents, db.now(Action.READ_INDEX))
+    ledger.add(Cause.EXTRA_LEAVES, counts[Action.READ_INDEX] - descents, db.now(Action.READ_INDEX))
+    unexpected = counts[Action.FETCH] - lookups * index.estimated_fetches()
+    ledger.add(Cause.FETCHES, unexpected, db.now(Action.FETCH))

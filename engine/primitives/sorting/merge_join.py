@@ -1,0 +1,187 @@
+"""Joining two sorted inputs by stepping through both, always past the smaller key.
+
+When keys are equal, each outer row with that key must meet the whole inner group. If the group
+runs past the pages in memory, it is kept in spare frames. If it is too large for those, the merge
+backs up and reads it again for each outer row.
+"""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from engine.common.arrays import NOTHING, Ints, Mask, group_bounds, spread
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File, Lease
+from engine.primitives.database import Database
+from engine.primitives.sorting.merger import RunReader
+from engine.primitives.sorting.sort import places_of
+from engine.primitives.walk import walk
+from engine.trace.events import Action
+from engine.trace.ledger import Cause
+from engine.trace.recording import Phase
+from engine.trace.segment import Segment
+from engine.trace.statements import Statement, once, ranges, tally
+
+
+def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
+    """Join the runs of the outer input with those of the inner, merging each side on the way."""
+    pool, side, burst = db.pool, db.inputs.build, db.budget.buffer
+    with pool.scope():
+        leases = [
+            pool.take("run", len(outer) * burst, side),
+            pool.take("run", len(inner) * burst, 1 - side),
+            db.pool.take(*db.output),
+        ]
+        again = partial(_Merge, db, (outer, inner), tuple(leases), pool.memory - pool.used)
+        merge = again()
+        leases.append(pool.take("group", merge.group_frames, 1 - side))
+    counts = tally(merge.slots(leases[-1]))
+
+    files = outer + inner
+    unread = sum(file.pages for file in files) - counts[Action.READ]
+    reread = counts[Action.REREAD]
+    db.ledger.add(Cause.BACKED_UP, reread, db.now(Action.REREAD))
+    db.ledger.leave_whole(files, Cause.FIT_SOONER, db.now())
+    db.yield_pairs(side, merge.outer.rows, merge.inner.rows)
+    for reader, chosen in zip((merge.outer, merge.inner), merge.alone, strict=True):
+        db.yield_alone(reader.side, reader.rows[chosen])
+    segment = Segment("join", counts, lambda: again().slots(leases[-1]), tuple(leases))
+    db.record(segment, Phase("Merge join"), finished=files)
+    if unread:
+        db.ledger.add(Cause.ENDED_EARLY, -unread, db.now())
+        db.decide("end", f"One input is used up, so {unread:,} pages of the other are never read.")
+
+
+class _Merge:
+    """An item is an outer row, or an inner row whose key the outer input lacks."""
+
+    def __init__(
+        self,
+        db: Database,
+        runs: tuple[list[File], list[File]],
+        leases: tuple[Lease, ...],
+        spare: int,
+    ) -> None:
+        self.matcher, self.burst = db.matcher, db.budget.buffer
+        self.outer, self.inner = outer, inner = [
+            RunReader(lease.input, own, places_of(db, own), lease.frames, self.burst, len(own) or 1)
+            for lease, own in zip(leases, runs, strict=False)
+        ]
+        self.size = db.disk.rows_per_page[inner.side]
+        self.alone = (
+            self.matcher.alone(outer.side, outer.rows, inner.rows),
+            self.matcher.alone(inner.side, inner.rows, outer.rows),
+        )
+        # For each row, where its key's group starts and ends in the other input.
+        self.low, self.high = group_bounds(outer.places, inner.places)
+        self.first_outer, self.outer_end = group_bounds(inner.places, outer.places)
+        lone = self.first_outer == self.outer_end
+        lone_before = np.append(0, lone.cumsum())
+        outer_item = 1 + np.arange(len(outer)) + lone_before[self.low]
+        inner_item = 1 + self.first_outer + lone_before[:-1]
+        self.lone = lone
+        self.nth = np.arange(len(inner)) - group_bounds(inner.places, inner.places)[0]
+
+        # Once one input is used up, the other is read on only if its unmatched rows are wanted.
+        def reached(reader: RunReader, item: Ints, other_remains: Mask) -> Ints:
+            wanted = self.matcher.keeps[reader.side] == "unmatched"
+            return item if wanted else item[other_remains]
+
+        self.outer_item = reached(outer, outer_item, self.low < len(inner))
+        self.inner_item = reached(inner, inner_item, self.first_outer < len(outer))
+
+        # A group must be kept or reread if it is walked again after one of its pages was replaced.
+        walks = self.outer_end - self.first_outer
+        troubled = inner.refill_after[walks[inner.refill_after] > 1]
+        starts = np.unique(troubled - self.nth[troubled])
+        sizes = self.high[self.first_outer[starts]] - starts
+        fits = sizes <= spare * self.size
+        owner, offset = spread(sizes[fits])
+        self.held = starts[fits][owner] + offset
+        self.group_frames = int(ceil_div(sizes[fits].max(initial=0), self.size))
+        owner, offset = spread(walks[starts[~fits]] - 1)
+        self.backing_up = self.first_outer[starts[~fits]][owner] + 1 + offset
+
+    def slots(self, group: Lease) -> list[Statement]:
+        outer, inner, start = self.outer, self.inner, np.zeros(1, np.int64)
+        rows = np.arange(len(self.outer_item))
+        low, high = self.low[rows], self.high[rows]
+        reached = np.arange(len(self.inner_item))
+        lone = reached[self.lone[reached] & (self.first_outer[reached] < len(outer))]
+        faced = rows[high < len(inner)]  # outer rows that go on to meet a larger inner key
+        compare = walk(
+            self.matcher,
+            outer.side,
+            self.outer_item,
+            outer.rows[rows],
+            outer.place,
+            inner.rows,
+            low,
+            high - low,
+        )
+        during_walk = [
+            self._hold(group),
+            self._inner_alone(),
+            *inner.advancing(self.inner_item, self.nth * ~self.lone),
+            self._rereads(),
+        ]
+        settled = np.flatnonzero(self.alone[0])
+        return [
+            *outer.opening(start),
+            *inner.opening(start),
+            _unequal(inner, lone, self.inner_item[lone], outer.rows[self.first_outer[lone]]),
+            *compare,
+            *(replace(slot, interleaved=True) for slot in during_walk),
+            _unequal(outer, faced, self.outer_item[faced], inner.rows[high[faced]]),
+            once(Action.EMIT_ALONE, self.outer_item[settled], lambda e: outer.place(settled[e])),
+            *outer.advancing(self.outer_item),
+        ]
+
+    def _hold(self, group: Lease) -> Statement:
+        def columns(entry: Ints) -> dict[str, Any]:
+            position, nth = self.held[entry], self.nth[self.held[entry]]
+            frame, slot = np.divmod(nth, self.size)
+            where = {"frame": group.frames.start + frame, "slot": slot, "bucket": nth}
+            return {**self.inner.place(position), **where, "order": nth}
+
+        return once(Action.HOLD, self.inner_item[self.held], columns)
+
+    def _inner_alone(self) -> Statement:
+        """An inner row is settled by the last outer row that meets it."""
+        settled = np.flatnonzero(self.alone[1])
+        later_walks = np.maximum(self.outer_end - self.first_outer - 1, 0)[settled]
+        order = (self.nth * ~self.lone)[settled]
+
+        def columns(entry: Ints) -> dict[str, Any]:
+            return {**self.inner.place(settled[entry]), "order": order[entry]}
+
+        return once(Action.EMIT_ALONE, self.inner_item[settled] + later_walks, columns)
+
+    def _rereads(self) -> Statement:
+        """Go back to each run's page at the start of the group, then refill as the first time."""
+        inner, burst = self.inner, self.burst
+        after, db, page = inner.refill_after, inner.refill_run, inner.refill_page
+        if not len(self.backing_up):
+            after = db = page = NOTHING
+        start = after - self.nth[after]
+        first = np.unique(start * (int(db.max(initial=0)) + 1) + db, return_index=True)[1]
+        owner, offset = spread(np.full(len(first), burst))
+        back = first[owner]
+        start, order = np.append(start[back], start), np.append(back * 0 - 1, self.nth[after])
+        db, page = np.append(db[back], db), np.append(page[back] - burst + offset, page)
+        by_group = np.argsort(start, kind="stable")
+        low, high = group_bounds(self.low[self.backing_up], start[by_group])
+
+        def columns(nth: Ints) -> dict[str, Any]:
+            read = by_group[nth]
+            return {**inner.page(db[read], page[read]), "order": order[read]}
+
+        slot = ranges(Action.REREAD, self.outer_item[self.backing_up], low, high - low, columns)
+        return replace(slot, lasting="none")
+
+
+def _unequal(reader: RunReader, positions: Ints, at: Ints, others: Ints) -> Statement:
+    """Each row is compared with the other input's current row, and found to be smaller."""
+    return once(Action.ADVANCE, at, lambda e: {**reader.place(positions[e]), "other": others[e]})

@@ -1,0 +1,116 @@
+"""The comparisons of a tournament, which is how rows are sorted and runs are merged here.
+
+Each leaf of a binary tree holds a run, or a single row. Each node compares the first rows of its
+two subtrees: once at the start, and again whenever the row that came from it has been taken.
+Given the order in which rows come out, all of those comparisons follow.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from engine.common.arrays import Ints, stable_order
+from engine.trace.events import Action, make_events
+from engine.trace.statements import Expansion, Statement
+
+Matches = list[tuple[Ints, Ints, Ints]]  # entries, and the two output positions compared in each
+
+
+class Tournament:
+    """Several independent tournaments, side by side. All arrays are in the order of output."""
+
+    def __init__(self, side: int, rows: Ints, group: Ints, leaf: Ints, leaves: int) -> None:
+        self._side, self._rows = side, rows
+        self._depth = (max(leaves, 1) - 1).bit_length()
+        self._groups = int(group[-1]) + 1 if len(group) else 0
+        self._leaf = group << self._depth | leaf
+        last = self._last = np.full(self._groups << self._depth, -1, np.int32)
+        last[self._leaf] = np.arange(len(rows))
+        self._entrants = (last >= 0).reshape(self._groups, 1 << self._depth).sum(axis=1)
+        # By level and node: the output position at which one of its subtrees runs out.
+        self._contested = []
+        for _ in range(self._depth):
+            self._contested.append(np.minimum(last[::2], last[1::2]))
+            last = np.maximum(last[::2], last[1::2])
+
+    def opening(self, at: Ints) -> Statement:
+        """Find the first winner of group g, at item `at[g]`."""
+
+        def expand(start: int, stop: int) -> Expansion:
+            matches: Matches = []
+            for level, first in enumerate(self._first_positions(0)):
+                node = np.flatnonzero(self._contested[level] >= 0)
+                group = node >> self._depth - level - 1
+                asked = (start <= group) & (group < stop)
+                matches.append((group[asked], first[2 * node[asked]], first[2 * node[asked] + 1]))
+            return self._expansion(matches)
+
+        return Statement(
+            at[: self._groups], {Action.RANK: np.maximum(self._entrants - 1, 0)}, expand
+        )
+
+    def replays(self, at: Ints, order: Ints | None = None) -> Statement:
+        """Find the next winner after output row i is taken, at item `at[i]`."""
+        taken = np.arange(len(at))
+        counts = self._replays_each()[: len(at)]
+
+        def expand(start: int, stop: int) -> Expansion:
+            matches: Matches = []
+            window, span = taken[start:stop], len(self._rows) + 1
+            for level, later in enumerate(self._first_positions(stop)):
+                subtree = self._leaf[start:stop] >> level
+                # Each subtree's rows in the window, and then its first row after the window.
+                beyond = np.unique([subtree, subtree ^ 1])
+                places = np.sort(np.append(subtree * span + window, beyond * span + later[beyond]))
+                active = self._contested[level][subtree >> 1] > window
+                left, entry = subtree[active] & ~1, window[active]
+                a, b = (places[places.searchsorted(s * span + entry + 1)] for s in (left, left + 1))
+                matches.append((entry, a % span, b % span))
+            expansion = self._expansion(matches)
+            return expansion if order is None else expansion._replace(order=order[expansion.entry])
+
+        return Statement(at, {Action.RANK: counts}, expand)
+
+    def _replays_each(self) -> Ints:
+        """For each row: at how many nodes above it both subtrees have rows left after it."""
+        if (
+            0 < self._entrants.sum() == len(self._rows)
+        ):  # a row to a leaf, so no look-ups are needed
+            by_leaf = np.zeros(len(self._last), np.int8)
+            for contested in self._contested:
+                by_leaf += (self._last.reshape(len(contested), -1) < contested[:, None]).ravel()
+            return by_leaf.take(self._leaf).astype(np.int64)
+        counts, taken = (
+            np.zeros(len(self._rows), np.int8),
+            np.arange(len(self._rows), dtype=np.int32),
+        )
+        for level, contested in enumerate(self._contested):
+            counts += contested.repeat(2 << level).take(self._leaf) > taken
+        return counts.astype(np.int64)
+
+    def _first_positions(self, start: int) -> Iterator[Ints]:
+        """For each level, from the leaves up: each subtree's first output from `start` on."""
+        count = len(self._rows)
+        first = np.full(self._groups << self._depth, count)
+        first[self._leaf[start:][::-1]] = np.arange(count - 1, start - 1, -1)
+        for _ in range(self._depth):
+            yield first
+            first = np.minimum(first[::2], first[1::2])
+
+    def _expansion(self, matches: Matches) -> Expansion:
+        none = np.empty(0, np.int64)
+        entry, a, b = map(np.concatenate, zip((none, none, none), *matches, strict=True))
+        rows: dict[str, Any] = {
+            "row": self._rows[np.minimum(a, b)],
+            "other": self._rows[np.maximum(a, b)],
+        }
+        return Expansion(
+            entry, make_events(len(entry), action=Action.RANK, input=self._side, **rows)
+        )
+
+
+def sorted_within(group: Ints, places: Ints, bound: int) -> Ints:
+    """The order that sorts each group by its rows' places, which lie in range(bound)."""
+    groups = int(group[-1]) + 1 if len(group) else 1
+    return stable_order(group * bound + places, groups * bound)

@@ -1,0 +1,1 @@
+"""Passes that take rows as they arrive, into partitions that share a pool of frames."""

@@ -1,0 +1,126 @@
+"""The end of a stream: finish the partitions that are in memory, and hand over the others."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.common.arrays import NOTHING, Ints, Mask
+from engine.machine.resuming import Resumed
+from engine.machine.storage import File, Lease
+from engine.primitives.scan import Scan
+from engine.primitives.streaming.evicting import Partitions
+from engine.trace.events import Action
+from engine.trace.ledger import Cause, Moment
+from engine.trace.recording import Phase
+from engine.trace.statements import Statement, once
+
+
+def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
+    """Returns each pair left on disk, with its label. `cause` explains unplanned spills."""
+    db, files = parts.db, parts.batch.files
+    if len(parts.kept) == 1:
+        side = 1 - parts.kept[0]
+        parts.fill_cells(side, np.concatenate(parts.buffered))
+        for file in files[side]:
+            file.rows = parts.rows[side, file.part]
+    flushed = db.now(Action.FLUSH)
+    for side in files:
+        parts.flush(side)
+    for file in (*files[0], *files[1]):
+        file.sealed = db.tick
+    for file in parts.inputs:
+        file.retired = min(file.retired, db.tick)
+    _account(parts, cause, flushed)
+
+    r, s = (np.concatenate(rows) for rows in parts.in_memory)
+    early = _marks(parts, (r, s)) if len(parts.kept) == 2 else _marks(parts, (NOTHING, NOTHING))
+    if len(parts.kept) == 1:  # the probe rows that stayed have met every build row of their key
+        side = parts.kept[0]
+        built = np.concatenate([parts.rows[side, part] for part in range(parts.count)])
+        r, s = (r, built) if side else (built, s)
+    db.yield_pairs(0, r, s)
+    met = [_met(parts, 0, r, s), _met(parts, 1, s, r)]
+    db.matcher = Resumed(parts.matcher, early, _marks(parts, met))
+
+    resident = np.flatnonzero(parts.resident).tolist()
+    for part in resident:
+        _catch_up(parts, part)
+    for side in parts.kept:
+        _sweep(parts, side, resident)
+    pairs = list(zip(map(str, range(parts.count)), *files.values(), strict=True))
+    for part in resident:
+        db.ledger.leave_whole(pairs[part][1:], Cause.FIT_SOONER, db.now())
+        for file in pairs[part][1:]:
+            file.retired = db.tick
+    return [pair for pair, done in zip(pairs, parts.resident, strict=True) if not done]
+
+
+def _account(parts: Partitions, cause: Cause, flushed: Moment) -> None:
+    ledger, start = parts.db.ledger, parts.batch.born
+    for side, files in parts.batch.files.items():
+        source, nulls = parts.inputs[side], int((parts.part[side] < 0).sum())
+        ledger.wrote(files, cause, flushed)
+        ledger.leave(source, nulls, Cause.NULLS, Moment(start, Action.DROP_NULL))
+        stayed = len(source) - nulls - sum(map(len, files))
+        ledger.leave(source, stayed, cause, Moment(start, Action.EVICT))
+    # A partition that stays after its reload is not read again, so that reload was free.
+    for file in parts.batch.files[parts.kept[0]]:
+        wasted = max(int(parts.reloads[file.part]) - int(parts.resident[file.part]), 0)
+        ledger.add(Cause.RELOADED, wasted * file.pages, Moment(start, Action.LOAD))
+
+
+def _met(parts: Partitions, side: int, rows: Ints, others: Ints) -> Ints:
+    matcher = parts.matcher
+    return rows[matcher.matched(side, rows, others)] if matcher.keeps[side] else NOTHING
+
+
+def _marks(parts: Partitions, chosen: tuple[Ints, Ints] | list[Ints]) -> list[Mask]:
+    marks = [np.zeros(len(file), bool) for file in parts.inputs]
+    for mark, rows in zip(marks, chosen, strict=True):
+        mark[rows] = True
+    return marks
+
+
+def _catch_up(parts: Partitions, part: int) -> None:
+    """A reloaded partition is still in memory, so the probe rows that missed it need one scan."""
+    db, built = parts.db, parts.kept[0]
+    file = parts.batch.files[1 - built][part]
+    if not len(file):
+        return
+    parts.phase = Phase("Catch up", str(part))
+    parts.reading[0] = Lease("input", parts.reading[0].frames, file.input)
+    pool, scan = replace(parts.snapshot(), handled=(0, 0)), Scan(file, parts.reading[0].frames)
+    table = pool.tables[built]
+    alone = db.matcher.alone(file.input, file.rows, table.rows)
+
+    def slots() -> list[Statement]:
+        probes = table.probing(db, scan, np.arange(len(file)), db.codes(file))
+        return [scan.reads(), *probes, scan.emit_alone(alone)]
+
+    db.yield_pairs(file.input, file.rows, table.rows)
+    db.yield_alone(file.input, file.rows[alone])
+    parts.record("catch-up", pool, slots)
+
+
+def _sweep(parts: Partitions, side: int, resident: list[int]) -> None:
+    """Only now is it known which rows in memory never matched."""
+    db = parts.db
+    if not db.matcher.keeps[side] or not resident:
+        return
+    cells = [parts.rows[side, part] for part in resident]
+    rows, part = np.concatenate(cells), np.repeat(resident, [len(cell) for cell in cells])
+    places = np.concatenate([np.arange(len(cell)) for cell in cells])
+    others = np.concatenate([parts.batch.files[1 - side][each].rows for each in resident])
+    chosen = np.flatnonzero(db.matcher.alone(side, rows, others))
+    parts.phase = Phase("Sweep")
+    parts.reading = [Lease("input", lease.frames, lease.input) for lease in parts.reading]
+    pool = parts.snapshot()
+    page, slot = np.divmod(places[chosen], pool.sizes[side])
+    frame, rows = pool.frame_of(side, part[chosen], page), rows[chosen]
+    sweep = once(
+        Action.SWEEP,
+        np.arange(len(rows)),
+        lambda e: {"input": side, "row": rows[e], "frame": frame[e], "slot": slot[e]},
+    )
+    db.yield_alone(side, rows)
+    parts.record("sweep", pool, lambda: [sweep])

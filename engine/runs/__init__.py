@@ -1,0 +1,1 @@
+"""The scenario, the examples, and running one."""

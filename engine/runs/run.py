@@ -1,0 +1,189 @@
+"""Run a scenario, and report on the run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.common.arrays import NOTHING, Ints
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_RESULT_ROWS
+from engine.costs import Cost, cost
+from engine.machine.inputs import lay_out
+from engine.primitives.database import Database, RowPairs
+from engine.runs.scenario import Scenario
+from engine.tables.result import build_result
+from engine.tables.table import SIDES, Table
+from engine.trace.events import EMITS, READS, WRITES, Action, listed
+from engine.trace.ledger import Cause, Moment
+
+
+@dataclass(frozen=True)
+class Difference:
+    cause: str
+    io: int
+    why: str
+    step: int  # where the cause first shows in the replay
+    phase: str
+
+
+class Run:
+    """A finished run: what it measured, beside what the formula says."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.algorithm = scenario.definition
+        self.inputs = inputs = lay_out(scenario)
+        self.keys = inputs.keys
+        known = self.algorithm.prepare(scenario, inputs)
+        for side, file in zip("rs", inputs.files, strict=False):
+            known = {f"{side}_pages": file.pages, f"{side}_rows": len(file)} | known
+        self.cost: Cost = cost(
+            book=scenario.book,
+            algorithm=scenario.algorithm,
+            memory=scenario.memory,
+            build=("left", "right")[inputs.build],
+            **scenario.course_rules() | known,
+        )
+        self.db = db = Database(scenario, inputs, scenario.frames(), self.cost.plan)
+        self.algorithm.execute(db, *inputs.build_first)
+        self.trace, self._result_parts = db.finish()
+        self.counts = self.trace.counts
+        self.io = self.counts["read"] + self.counts["spill"] + self.counts["write"]
+        self.result_rows = self.counts["emit"]
+        self.peak_frames = db.pool.peak
+
+    def __repr__(self) -> str:
+        return f"<{self.algorithm.title}: {self.result_rows:,} rows, {self.io:,} I/Os>"
+
+    def _repr_html_(self) -> str:
+        """In a notebook, the player. Only a notebook asks, so the engine runs without it."""
+        return str(import_module("visualizer.exports.notebook").replay(self)._repr_html_())
+
+    @property
+    def seeks(self) -> int | None:
+        return self.trace.seeks
+
+    @cached_property
+    def result(self) -> pd.DataFrame:
+        if self.result_rows > MAX_RESULT_ROWS:
+            raise JoinlabError(
+                f"The result has {self.result_rows:,} rows, and at most {MAX_RESULT_ROWS:,} are "
+                "built. Its size, I/O and replay are still available."
+            )
+        return self.rows(self.result_pairs())
+
+    def result_pairs(self) -> RowPairs:
+        """The number of each input's row in each row of the result."""
+        none = (NOTHING,) * max(len(self.inputs.files), 2)
+        parts = [none, *(part() for part in self._result_parts)]
+        return tuple(np.concatenate(rows) for rows in zip(*parts, strict=True))
+
+    def head(self, count: int = 10) -> pd.DataFrame:
+        """The first rows that the run emitted, however large the whole result is."""
+        emitted = np.array(self.emitted(0, count), np.int64)
+        return self.rows(list(emitted.reshape(-1, max(len(self.inputs.files), 2)).T))
+
+    def rows(self, emitted: Sequence[Ints]) -> pd.DataFrame:
+        """Rows of the result, from the numbers of each input's rows in them."""
+        if operator := self.scenario.operator:
+            return operator.result(self, emitted)
+        r, s = emitted
+        return build_result(self.inputs, r, s, left_only=not self.db.matcher.emits_pairs)
+
+    def emitted(self, first: int, stop: int) -> list[tuple[int, ...]]:
+        """The rows of R, S and any T in these rows of the result, from the trace; -1 for none."""
+        pairs = []
+        for event in listed(self.trace.series.numbered(EMITS, first, stop)):
+            rows = {1 - event.input: event.other}
+            if len(self.inputs.files) == 3:
+                rows = dict(self.inputs.resolve(0, row) for row in (event.other, event.slot))
+            rows[event.input] = event.row
+            pairs.append(tuple(rows[side] for side in sorted(rows)))
+        return pairs
+
+    def io_by_phase(self) -> pd.DataFrame:
+        """Measured reads and writes, for each stage of the algorithm."""
+        table = pd.DataFrame(
+            {"reads": self.trace.by_stage(READS), "writes": self.trace.by_stage(WRITES)}, dtype=int
+        )
+        return table.assign(io=table.reads + table.writes).rename_axis("phase")
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """Measured I/O is the formula's plus the sum of these."""
+        found = []
+        for cause, io, moment in self._causes:
+            step = self._step(moment)
+            stage = self.trace.phase_at(step).stage
+            found.append(Difference(cause.label, io, cause.why(io), step, stage))
+        return sorted(found, key=lambda difference: difference.step)
+
+    @cached_property
+    def filter_report(self) -> dict[str, int] | None:
+        """The bit-vector filter's bits, and what it did to the rows that it tested."""
+        bits, counts = self.db.filter, self.trace.series.counts
+        if bits is None:
+            return None
+        tested = self.db.codes(self.inputs.files[1 - bits.source.input])
+        return {
+            "bits": bits.hash.buckets,
+            "bits_set": int(bits.bits.sum()),
+            "tested": counts.get(Action.TEST_BIT, 0),
+            "dropped": counts.get(Action.DROP_FILTERED, 0),
+            "false_positives": bits.false_positives(tested) if counts.get(Action.TEST_BIT) else 0,
+            "io_saved": -sum(io for cause, io, _ in self._causes if cause is Cause.FILTER),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "algorithm": self.scenario.algorithm,
+            "memory": self.scenario.memory,
+            "result_rows": self.result_rows,
+            "io": self.io,
+            "peak_frames": self.peak_frames,
+            "counts": dict(self.counts),
+            "formula": {
+                "book": self.scenario.book,
+                "io": self.cost.io,
+                "text": self.cost.formula,
+                "derived": self.cost.derived,
+            },
+            "differences": [{"cause": cause.label, "io": io} for cause, io, _ in self._causes],
+            **({"filter": self.filter_report} if self.filter_report else {}),
+            **self.algorithm.report(self),
+        }
+
+    @cached_property
+    def _causes(self) -> list[tuple[Cause, int, Moment]]:
+        return self.db.ledger.differences(self.algorithm.keeps_resident)
+
+    def _step(self, moment: Moment) -> int:
+        start = self.trace.step_of(moment.tick)
+        shown = moment.action and self.trace.seek(frozenset({moment.action}), start - 1)
+        return min(shown or start, len(self.trace) - 1)
+
+
+def execute(scenario: Scenario) -> Run:
+    return Run(scenario)
+
+
+def join(
+    left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **options: Any
+) -> Run:
+    """Join two DataFrames, or with `example=` or `r_pages=` and `s_pages=` none at all."""
+    if left is not None or right is not None:
+        if not (isinstance(left, pd.DataFrame) and isinstance(right, pd.DataFrame)):
+            raise JoinlabError("Give two pandas DataFrames to join.")
+        options["inputs"] = (Table("R", left), Table("S", right))
+    return Run(Scenario(**options))
+
+
+def operate(algorithm: str, *frames: pd.DataFrame, **options: Any) -> Run:
+    """Run distinct or group-by on one DataFrame, a set operator on two, or three-way on three."""
+    tables = tuple(Table(SIDES[min(side, 2)], frame) for side, frame in enumerate(frames))
+    return Run(Scenario(algorithm=algorithm, inputs=tables, **options))

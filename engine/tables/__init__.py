@@ -1,0 +1,1 @@
+"""A table, its keys and predicates, and the rows of a result."""

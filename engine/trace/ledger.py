@@ -1,0 +1,162 @@
+"""Why the measured I/O differs from the formula, page by page.
+
+The formula plans how often each input is read, and how many of its pages each pass writes. The
+primitives note here what they really read and wrote, and which rows left on the way. Every
+amount comes from those notes. None is a remainder, so the sum is a real check.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import Enum
+from typing import TYPE_CHECKING, NamedTuple
+
+from engine.common.rounding import ceil_div
+from engine.machine.storage import File
+from engine.trace.events import Action
+
+if TYPE_CHECKING:
+    from engine.costs import Plan
+
+
+class Cause(Enum):
+    """A cause's name, and what it means. Rows that leave a pass are counted in this order."""
+
+    NULLS = "NULL keys dropped", "A NULL key matches nothing, so its row goes no further."
+    FILTER = "rows dropped by the filter", "A dropped row is neither written nor read back."
+    COPIED = "hot keys copied to every worker", "Each copy of a row is written and read back."
+    COMMON_KEYS = "common keys kept in memory", "Their rows are joined at once and never spilled."
+    RESIDENT = (
+        "resident partition not as planned",
+        "The hash kept {fewer} rows in memory than the formula's share.",
+    )
+    OVERFLOW = (
+        "resident partition overflowed",
+        "It outgrew its frames and went to disk, so its saving was lost.",
+    )
+    MEMORY_CHANGED = (
+        "memory changed part-way",
+        "The formula keeps the first M throughout, so other rows were spilled than it plans.",
+    )
+    WRONG_ESTIMATE = (
+        "planned on a wrong estimate",
+        "The partitions were chosen for another size of the build side than it has.",
+    )
+    RELOADED = (
+        "reloaded, then evicted again",
+        "A partition was read back when memory grew, and had to leave before the end.",
+    )
+    EMPTY = "empty partitions skipped", "With no rows on one side, the other need not be joined."
+    FALLBACK = (
+        "hot-key fallback",
+        "No hash could split a partition, so it was joined in chunks, with a scan for each.",
+    )
+    FIT_SOONER = "passes saved", "These pages were ready to join sooner than the formula plans."
+    PART_FILLED = (
+        "part-filled pages",
+        "Each file's last page costs a write and a read, however empty. Fewer files waste less.",
+    )
+    OVERSIZED = (
+        "extra passes over oversized partitions",
+        "A partition that did not fit in memory was written and read once more.",
+    )
+    BOOK_MEMORY = (
+        "the book assumes more than M frames",
+        "The formula keeps more in memory than M frames can really hold.",
+    )
+    ENDED_EARLY = "merge ended early", "One input ran out, so the rest of the other was not read."
+    BACKED_UP = "merge backed up", "A group of equal keys did not fit, and was read again."
+    UNMATCHED = "scan for unmatched rows", "This type of join needs rows that no lookup reaches."
+    INDEX_PAGES = "index pages read", "This book takes the index to be in memory; here it is read."
+    EXTRA_LEAVES = "matches on several leaves", "A key's entries ran on into the next leaf."
+    FETCHES = (
+        "data pages per lookup not as estimated",
+        "The formula gives every lookup the average number of matches, rounded up.",
+    )
+
+    def __init__(self, label: str, why: str) -> None:
+        self.label, self._why = label, why
+
+    def why(self, io: int) -> str:
+        return self._why.format(fewer="fewer" if io > 0 else "more")
+
+
+class Moment(NamedTuple):
+    """An entry of the trace, and the action from there on that shows the cause."""
+
+    tick: int
+    action: Action | None = None
+
+
+class Ledger:
+    def __init__(self, plan: "Plan", inputs: tuple[File, ...]) -> None:
+        self._plan, self._inputs = plan, inputs
+        self.planned_passes = [len(passes) for passes in plan.writes]
+        self._amounts: dict[Cause, int] = defaultdict(int)
+        self._first: dict[Cause, Moment] = {}
+        self.copies = [1] * len(inputs)  # of each input that the formula plans to write
+        # Both by input and pass.
+        self._written: dict[tuple[int, int], int] = defaultdict(int)
+        self._left: dict[tuple[int, int, Cause], int] = defaultdict(int)
+
+    def add(self, cause: Cause, io: int, moment: Moment) -> None:
+        if io:
+            self._amounts[cause] += io
+            self._first.setdefault(cause, moment)
+
+    def blame(self, cause: Cause, moment: Moment) -> None:
+        """From here on the run cannot keep in memory the share that the formula plans."""
+        self._first.setdefault(cause, moment)
+
+    def read(self, file: File, scans: int, cause: Cause, moment: Moment) -> None:
+        """All the scans of one file. The formula expects one, if a pass wrote it."""
+        if extra := scans - (1 if file.level else self._plan.scans[file.input]):
+            self.add(cause, extra * file.pages, moment)
+
+    def wrote(self, files: list[File], unplanned: Cause, moment: Moment) -> None:
+        """One pass's files. `unplanned` is the cause, should the formula have no such pass."""
+        if not files:
+            return
+        side, level = files[0].input, files[0].level
+        pages = sum(file.pages for file in files)
+        if level > self.planned_passes[side]:
+            self.add(unplanned, 2 * pages, Moment(moment.tick))
+            return
+        self._written[side, level] += pages
+        if any(len(file) % file.rows_per_page for file in files):
+            self._first.setdefault(Cause.PART_FILLED, moment)
+
+    def leave(self, file: File, rows: int, cause: Cause, moment: Moment) -> None:
+        """These rows of `file` are not written again."""
+        if file.level < self.planned_passes[file.input] and (rows or cause is Cause.OVERFLOW):
+            self._left[file.input, file.level + 1, cause] += rows
+            self._first.setdefault(cause, moment)
+
+    def leave_whole(self, files: Iterable[File], cause: Cause, moment: Moment) -> None:
+        for file in files:
+            self.leave(file, len(file.rows), cause, moment)
+
+    def differences(self, resident: bool) -> list[tuple[Cause, int, Moment]]:
+        """`resident` says that the formula keeps some rows in memory in each pass."""
+        amounts = defaultdict(int, self._amounts)
+        shortfall = Cause.RESIDENT if resident else Cause.FIT_SOONER
+        upsets = (Cause.OVERFLOW, Cause.MEMORY_CHANGED, Cause.WRONG_ESTIMATE)
+        shortfall = next((cause for cause in upsets if cause in self._first), shortfall)
+        for file in self._inputs:
+            side, gone = file.input, dict.fromkeys(Cause, 0)
+            for level, planned in enumerate(self._plan.writes[side], 1):
+                # From the planned pages to the written ones, a cause at a time. Each page that a
+                # pass writes is also read back, which doubles it.
+                rows = len(file) * self.copies[side]
+                pages = ceil_div(rows, file.rows_per_page)
+                amounts[shortfall if planned < pages else Cause.PART_FILLED] += 2 * (
+                    pages - planned
+                )
+                for cause in Cause:
+                    gone[cause] += self._left.get((side, level, cause), 0)
+                    rows -= gone[cause]
+                    fewer = ceil_div(rows, file.rows_per_page)
+                    amounts[cause] += 2 * (fewer - pages)
+                    pages = fewer
+                amounts[Cause.PART_FILLED] += 2 * (self._written[side, level] - pages)
+        found = [(cause, io, self._first.get(cause, Moment(0))) for cause, io in amounts.items()]
+        return sorted((each for each in found if each[1]), key=lambda each: each[2].tick)

@@ -1,0 +1,66 @@
+"""Each worker's share of a parallel run's page moves, and so how long the run takes."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.common.arrays import NOTHING, Ints
+from engine.trace.events import IO, Action
+from engine.trace.recording import Entry
+from engine.trace.segment import Segment
+
+if TYPE_CHECKING:
+    from engine.runs.run import Run
+
+DEALT = -1  # in place of a worker: the pages go to the workers in turn
+
+
+class WorkerIO:
+    """The run's page moves in order, as stretches that each belong to a worker, or are dealt."""
+
+    def __init__(self, run: "Run") -> None:
+        self.workers, entries = run.scenario.workers, run.trace.entries
+        moves = np.diff(run.trace.series.running(IO)).tolist()
+        stretches = [(NOTHING, NOTHING, NOTHING), *map(_stretches, entries, moves)]
+        self._worker, self._page, self._length = map(np.concatenate, zip(*stretches, strict=True))
+        self._before = np.cumsum(self._length) - self._length
+        exchanges = (n for e, n in zip(entries, moves, strict=True) if e.crew and e.crew.exchanges)
+        self.io = self.after(run.io)
+        # No worker can join until every row is delivered, so each stage waits for its slowest.
+        exchanged = self.after(sum(exchanges))
+        self.elapsed = int(exchanged.max() + (self.io - exchanged).max())
+
+    def after(self, io: int) -> Ints:
+        """Each worker's part of the run's first `io` page moves."""
+        length, dealt = np.clip(io - self._before, 0, self._length), self._worker == DEALT
+        own = np.bincount(self._worker[~dealt], length[~dealt], self.workers).astype(np.int64)
+        first, stop = self._page[dealt], (self._page + length)[dealt]
+        for worker in range(self.workers):
+            own[worker] += (
+                (worker - first) // self.workers - (worker - stop) // self.workers
+            ).sum()
+        return own
+
+
+def report(run: "Run") -> dict[str, Any]:
+    loads = WorkerIO(run)
+    return {
+        "worker_io": loads.io.tolist(),
+        "elapsed_io": loads.elapsed,
+        "rows_sent": run.trace.series.counts.get(Action.SEND, 0),
+    }
+
+
+def _stretches(entry: Entry, moves: int) -> tuple[Ints, Ints, Ints]:
+    """Their workers, first pages and lengths."""
+    part, crew = entry.part, entry.crew
+    if crew is None or len(crew.numbers) == 1:
+        return np.array([crew.numbers.start if crew else 0]), np.array([0]), np.array([moves])
+    if entry.page_runs:
+        _, first, last = entry.page_runs()
+        return np.full(len(first), DEALT), first, last - first + 1
+    if not moves:
+        return NOTHING, NOTHING, NOTHING
+    assert isinstance(part, Segment)
+    events = part.only(IO, 0, len(part))
+    return events["worker"], events["page"], np.ones(moves, np.int64)

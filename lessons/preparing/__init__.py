@@ -1,0 +1,1 @@
+"""Runs a lesson's scenarios, to fill in its figures and answers."""

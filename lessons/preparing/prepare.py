@@ -1,0 +1,177 @@
+"""Runs a lesson's scenarios under one book, and turns its blocks into parts ready to show."""
+
+from dataclasses import replace
+from functools import lru_cache
+from html import escape
+
+import pandas as pd
+
+from engine.common.errors import JoinlabError
+from engine.common.words import unknown
+from engine.runs.run import Run
+from engine.tables.table import SIDES
+from lessons.preparing import facts, moments
+from lessons.preparing.parts import PLOTS, Choice, Part, Prose, Question, Replay, Trial, Tuning
+from lessons.preparing.scope import Scope
+from lessons.reading.figures import Facts, evaluate, written
+from lessons.reading.loader import Block, Lesson
+from lessons.reading.source import Fields, LessonError, Text, at
+from lessons.reading.text import as_html, as_plain
+
+MAX_CUT = 700  # steps, all of which are pictured at once
+MAX_TRIALS = 12
+MAX_TABLE_ROWS = 30
+_LEAD_IN, _FOLLOW_ON = 12, 6  # steps around a prediction, unless it gives its own cut
+
+
+@lru_cache(maxsize=16)
+def prepare(lesson: Lesson, book: str) -> list[Part]:
+    with at(1, lesson.path.name):
+        scope = Scope(lesson.head, book)
+        return [_part(part, scope) for part in lesson.parts]
+
+
+def _part(part: Text | Block, scope: Scope) -> Part:
+    if isinstance(part, Text):
+        return Prose(as_html(part, scope.facts))
+    fields, task = part.fields, part.task or ""
+    with at(fields.line):
+        if part.kind == "check":
+            return _question(task, fields, scope, scope.facts)
+        if part.kind == "tune":
+            return _tuning(task, fields, scope)
+        run = scope.run(fields.text("run"))
+        if part.kind == "predict":
+            return _prediction(task, fields, scope, run)
+        return _replay(fields, run) if part.kind == "replay" else _tables(fields, run)
+
+
+def _replay(fields: Fields, run: Run, around: int | None = None) -> Replay:
+    first, last = 0, moments.find(run, "end")
+    if around is not None:
+        first, last = max(around - _LEAD_IN, 0), min(around + _FOLLOW_ON, last)
+    first, last = _step(fields, "from", run, first), _step(fields, "to", run, last)
+    if first > last:
+        raise LessonError(fields.text("to").line, "`to:` comes before `from:` in this run.")
+    if last - first >= MAX_CUT and (around is not None or last - first + 1 < len(run.trace)):
+        raise JoinlabError(
+            f"This cut has {last - first + 1:,} steps, and the limit is {MAX_CUT}. "
+            "Cut it shorter, or show the whole run in a replay with no `from:` or `to:`."
+        )
+    show = _chosen(fields, ("stage", "code", *PLOTS))
+    return Replay(run, range(first, last + 1), first, show)
+
+
+def _step(fields: Fields, name: str, run: Run, default: int = 0) -> int:
+    moment = fields.text(name)
+    with at(moment.line):
+        return moments.find(run, moment) if name in fields else default
+
+
+def _chosen(fields: Fields, known: tuple[str, ...]) -> tuple[str, ...]:
+    names = fields.listed("show", Text)
+    for name in names:
+        if name not in known:
+            with at(name.line):
+                raise unknown("part to show called", name, known)
+    return tuple(names)
+
+
+def _tables(fields: Fields, run: Run) -> Prose:
+    tables = dict(zip(SIDES, run.inputs.tables, strict=False))
+    html = ""
+    for name in _chosen(fields, (*tables, "result", "phases")):
+        if name == "result":
+            html += _table("Result", run.head(MAX_TABLE_ROWS), run.result_rows)
+        elif name == "phases":
+            phases = run.io_by_phase().reset_index().rename(columns={"io": "I/Os"})
+            html += _table("Measured I/O", phases, len(phases))
+        else:
+            table = tables[name]
+            title = name if table.name == name else f"{name}: {table.name}"
+            html += _table(title, table.frame, len(table))
+    return Prose(f"<div class='tables'>{html}</div>")
+
+
+def _table(title: str, frame: pd.DataFrame, rows: int) -> str:
+    if rows > MAX_TABLE_ROWS:
+        title += f" (the first {MAX_TABLE_ROWS} of {rows:,} rows)"
+    shown = frame.head(MAX_TABLE_ROWS).convert_dtypes().astype("string").fillna("NULL")
+    rest = shown.to_html(index=False, border=0).partition(">")[2]
+    return f"<table tabindex='0'><caption>{escape(title)}</caption>{rest}"
+
+
+def _prediction(task: str, fields: Fields, scope: Scope, run: Run) -> Question:
+    step = _step(fields, "at", run)
+    after = _replay(fields, run, around=step)
+    if step not in after.steps[1:]:
+        raise LessonError(fields.text("at").line, "`at:` must lie after `from:`, and up to `to:`.")
+    before = replace(after, steps=range(after.steps.start, step), opens_at=step - 1)
+    question = _question(task, fields, scope, {**scope.facts, "event": facts.of_event(run, step)})
+    return replace(question, replays=(before, replace(after, opens_at=step)))
+
+
+def _question(task: str, fields: Fields, scope: Scope, known: Facts) -> Question:
+    if ("answer" in fields) == ("choices" in fields):
+        raise JoinlabError("Give either `answer:`, for a number, or `choices:`.")
+    choices = [_choice(choice, known) for choice in fields.listed("choices", Fields)]
+    right = sum(choice.is_right for choice in choices)
+    if "choices" in fields and right != 1:
+        raise JoinlabError(f"Exactly one choice must be right, and {right} are.")
+    if len({choice.text for choice in choices}) < len(choices):
+        raise JoinlabError("Two of these choices read the same.")
+    slips = [slip.check(("answer", "why")) for slip in fields.listed("slips", Fields)]
+    return Question(
+        task,
+        ask=as_html(fields.text("ask"), known),
+        why=as_html(fields.text("why"), known),
+        choices=choices,
+        number=0 if choices else _number(fields.text("answer"), known),
+        slips={_number(s.text("answer"), known): as_plain(s.text("why"), known) for s in slips},
+        problem=scope.cost(fields.text("diagnose")).problem if "diagnose" in fields else None,
+        replays=None,
+    )
+
+
+def _choice(fields: Fields, known: Facts) -> Choice:
+    fields.check(("text",), ("right", "why"))
+    text, why = as_plain(fields.text("text"), known), as_plain(fields.text("why"), known)
+    return Choice(text, _holds(fields.text("right", "false"), known), why)
+
+
+def _tuning(task: str, fields: Fields, scope: Scope) -> Tuning:
+    option, values = fields.text("change"), fields.listed("values", Text)
+    if not 2 <= len(values) == len(set(values)) <= MAX_TRIALS:
+        raise JoinlabError(f"`values:` needs 2 to {MAX_TRIALS} different values.")
+    measure, trials, winners = fields.fields("measure"), [], []
+    for value in values:
+        run, tuned = scope.varied(fields.text("run"), option, value)
+        known = {**scope.facts, "tuned": tuned}
+        measures = {}
+        for name in measure:
+            with at(name.line):
+                measures[str(name)] = written(evaluate(measure.text(name), known))
+        meets_goal = _holds(fields.text("goal"), known)
+        winners += [known] * meets_goal
+        trials.append(Trial(str(value), measures, meets_goal, _replay(fields, run)))
+    if not winners or trials[0].meets_goal:
+        problem = "The first value must miss the goal, and another must meet it."
+        raise LessonError(fields.text("goal").line, problem)
+    ask, why = as_html(fields.text("ask"), scope.facts), as_html(fields.text("why"), winners[0])
+    return Tuning(task, ask, why, fields.text("label", option), trials, "show" in fields)
+
+
+def _number(expression: Text, known: Facts) -> float:
+    with at(expression.line):
+        value = evaluate(expression, known)
+        if isinstance(value, str | bool):
+            raise JoinlabError(f"An answer is a number, not {value!r}. Use `choices:` for others.")
+    return value
+
+
+def _holds(expression: Text, known: Facts) -> bool:
+    with at(expression.line):
+        value = evaluate(expression, known)
+        if not isinstance(value, bool):
+            raise JoinlabError("This should be true, false, or a test such as `grace.io < 50`.")
+    return value

@@ -1,0 +1,126 @@
+"""The runs, costs and figures that a lesson names at its top, worked out for one book."""
+
+import keyword
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from engine.common.errors import JoinlabError
+from engine.common.words import unknown
+from engine.costs import Cost, cost
+from engine.files.reading import read_keys, read_pasted
+from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.join_tree import JoinTree
+from engine.plans.sources import chain
+from engine.runs.run import Run, execute
+from engine.runs.scenario import Scenario
+from lessons.preparing import facts
+from lessons.reading.figures import Facts, evaluate
+from lessons.reading.source import Fields, LessonError, Text, at, expect
+
+_TABLES = {"r-keys": read_keys, "s-keys": read_keys, "r-table": read_pasted, "s-table": read_pasted}
+
+
+class Scope:
+    def __init__(self, head: Fields, book: str) -> None:
+        self.facts = dict(facts.of_book(book))
+        self._book = book
+        self._runs: dict[str, Run] = {}
+        self._costs: dict[str, Cost] = {}
+        self._settings: dict[str, dict[str, str]] = {}
+        for name, fields in head.fields("runs").items():
+            with _blame(name, expect(fields, Fields)):
+                run = self._runs[name] = _run(self._inherit(name, expect(fields, Fields)))
+            self._costs[name] = run.cost
+            self._define(name, facts.of_run(run))
+        self._chains = set(head.fields("chains"))
+        for name, fields in head.fields("chains").items():
+            with _blame(name, expect(fields, Fields)):
+                joined = _chain(self._inherit(name, expect(fields, Fields)))
+            self._define(name, facts.of_chain(joined))
+            self._runs |= {f"{name}.join{n}": step.run for n, step in enumerate(joined.steps, 1)}
+        for name, fields in head.fields("costs").items():
+            with _blame(name, expect(fields, Fields)):
+                self._costs[name] = cost(**self._inherit(name, expect(fields, Fields)))
+            self._define(name, facts.of_cost(self._costs[name]))
+        for name, value in head.fields("figures").items():
+            with at(value.line):
+                self._define(name, evaluate(expect(value, Text), self.facts))
+
+    def run(self, name: Text) -> Run:
+        with at(name.line):
+            if name not in self._runs:
+                raise unknown("run", name, self._runs)
+        return self._runs[name]
+
+    def varied(self, name: Text, option: Text, value: Text) -> tuple[Run, Facts]:
+        """A named run or chain with one option changed: its last join, and its facts."""
+        if name not in self._chains:
+            self.run(name)
+        with at(value.line):
+            if name not in self._settings:
+                raise JoinlabError("Change the whole chain, not one of its joins.")
+            settings = {**self._settings[name], option.replace("_", "-"): str(value)}
+            if name in self._chains:
+                joined = _chain(settings)
+                return joined.steps[-1].run, facts.of_chain(joined)
+            run = _run(settings)
+            return run, facts.of_run(run)
+
+    def cost(self, name: Text) -> Cost:
+        with at(name.line):
+            if name not in self._costs:
+                raise unknown("run or cost", name, self._costs)
+        return self._costs[name]
+
+    def _inherit(self, name: Text, fields: Fields) -> dict[str, str]:
+        own = {key.replace("_", "-"): str(fields.text(key)) for key in fields}
+        like = own.pop("like", None)
+        if like is not None and like not in self._settings:
+            raise unknown("earlier run or cost", like, self._settings)
+        self._settings[name] = {"book": self._book, **self._settings.get(like or "", {}), **own}
+        return self._settings[name]
+
+    def _define(self, name: Text, value: object) -> None:
+        if not name.isidentifier() or keyword.iskeyword(name):
+            raise LessonError(name.line, f"{name!r} cannot be a name. Use letters, digits and _.")
+        if name in (*self.facts, "event", "tuned"):
+            raise LessonError(name.line, f"The name {name!r} is taken. Choose another.")
+        self.facts[name] = value
+
+
+def _chain(settings: dict[str, str]) -> JoinTree:
+    if "example" not in settings or "source" in settings:  # a lesson never opens a file
+        raise JoinlabError(f"A chain needs an example: {', '.join(CHAIN_EXAMPLES)}.")
+    options: dict[str, Any] = {name.replace("-", "_"): text for name, text in settings.items()}
+    return chain(**options)
+
+
+def _run(settings: dict[str, str]) -> Run:
+    options: dict[str, Any] = dict(settings)
+    given = [name for name in sorted(_TABLES) if name in options]
+    if "inputs" in options or [name[0] for name in given] not in ([], ["r", "s"]):
+        raise JoinlabError("Give both tables: r-keys or r-table, and s-keys or s-table.")
+    if given:
+        options["inputs"] = tuple(
+            _TABLES[name](options.pop(name), name[0].upper()).table for name in given
+        )
+    return execute(Scenario(**options))
+
+
+@contextmanager
+def _blame(name: Text, fields: Fields) -> Iterator[None]:
+    """Point an engine's error at the option that it mentions first, or else at the name."""
+    try:
+        yield
+    except LessonError:
+        raise
+    except JoinlabError as error:
+        message = str(error)
+        mentions = [
+            (message.index(mention), key.line)
+            for key, value in fields.items()
+            for mention in (key.replace("_", "-") + " ", repr(key), repr(value))
+            if mention in message
+        ]
+        raise LessonError(min(mentions, default=(0, name.line))[1], message) from None

@@ -1,0 +1,1 @@
+"""Reads a lesson's Markdown, and runs nothing."""

@@ -1,0 +1,1 @@
+"""Puts the player in a page, and carries what it asks and saves."""

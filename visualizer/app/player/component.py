@@ -1,0 +1,82 @@
+"""Puts the player or a race in a Streamlit page, and answers its requests for windows."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import streamlit as st
+from pydantic_core import to_json
+
+from engine.runs.run import Run
+from visualizer.app.player.mounting import component, plotly_address
+from visualizer.scene import race as racing
+from visualizer.scene.scene import Json, overview, picture
+from visualizer.scene.window import Request, window
+
+MODULE = "streamlit.js"
+_PLAYER = MODULE, "player.css", "quiz.css", "lecture.css"
+_RACE = "race.js", "player.css", "race.css"
+
+# A class opens the same link, so a run keeps the window at which it was last opened.
+_openings: WeakKeyDictionary[Run, tuple[Request, str]] = WeakKeyDictionary()
+
+
+@st.fragment
+def player(run: Run, key: str, identity: str, step: int = 0, **options: Any) -> None:
+    """Show a run from `step`. It starts again whenever `identity` changes.
+
+    `options` are those of `createPlayer` in player.js, and `link`, to keep the step in the address.
+    """
+    data = {"overview": overview(run), "options": options, "plotly": plotly_address()}
+    _mount(_PLAYER, key, identity, step, partial(_window, run), data)
+
+
+def excerpt(run: Run, key: str, identity: str, steps: range, step: int, **options: Any) -> None:
+    """A compact player that opens at `step`. The browser is sent these steps and no others."""
+
+    def only_window(_: Request) -> str:
+        return _text({**picture(run, steps), "unit": "event", "step": step, "serial": 0})
+
+    options["compact"] = True
+    data = {"overview": overview(run), "options": options, "plotly": plotly_address()}
+    _mount(_PLAYER, key, identity, step, only_window, data)
+
+
+@st.fragment
+def race(runs: Sequence[Run], names: Sequence[str]) -> None:
+    identity = str(hash(tuple(run.scenario for run in runs)))
+    data = {"overview": racing.overview(runs, names)}
+    _mount(_RACE, "race", identity, 0, lambda asked: _text(racing.window(runs, asked)), data)
+
+
+def _mount(
+    files: tuple[str, ...],
+    key: str,
+    identity: str,
+    step: int,
+    answer: Callable[[Request], str],
+    data: Json,
+) -> None:
+    asked = dict(st.session_state.get(key, {}).get("request") or {})
+    request = Request(**asked) if asked.pop("identity", None) == identity else Request(step=step)
+    # A rerun for any other reason sends the same window, which the browser then ignores.
+    sent = st.session_state.get(f"{key}-sent")
+    if not sent or sent[0] != (identity, request):
+        sent = st.session_state[f"{key}-sent"] = (identity, request), answer(request)
+    data = {**data, "identity": identity, "window": sent[1]}
+    component(*files)(key=key, data=data, on_request_change=lambda: None)
+
+
+def _window(run: Run, request: Request) -> str:
+    if request.serial:
+        return _text(window(run, request))
+    opening = _openings.get(run)
+    if not opening or opening[0] != request:
+        opening = _openings[run] = request, _text(window(run, request))
+    return opening[1]
+
+
+def _text(scene: Json) -> str:
+    """Several times as fast as the `json.dumps` that Streamlit would put it through."""
+    return to_json(scene).decode()

@@ -1,0 +1,113 @@
+"""Where the Join order view gets its chain: an example, or the visitor's triples or tables."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from engine.common.errors import JoinlabError
+from engine.files.reading import read_bytes
+from engine.files.triples import read_triples
+from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.join_tree import Order
+from engine.plans.orders import Tried
+from engine.plans.sources import query_of
+from engine.tables.graph import Graph, local_name
+from engine.tables.query import Query
+from engine.tables.table import Table
+from visualizer.app.views.compare.controls import Compare
+
+TRIPLES, TABLES = "triples", "tables"
+SOURCES = {name: example.title for name, example in CHAIN_EXAMPLES.items()}
+SOURCES |= {TRIPLES: "Your triples", TABLES: "Your tables"}
+SHOWN_PREDICATES = 8
+
+
+@dataclass
+class Upload:
+    """Kept in the visitor's session, so that it is still there after a replay."""
+
+    data: Graph | list[Table] | None = None
+    names: str = ""
+    notes: list[str] = field(default_factory=list)
+    problem: str = ""
+    tried: dict[tuple[str, Order], Tried] = field(default_factory=dict)
+
+
+def controls(study: Compare) -> None:
+    chosen = study.options.chain
+    fresh = dict.fromkeys(("path", "joined_on", "order", "memory"))
+    study.choice(st.selectbox, "chain", "Data", SOURCES, None, lambda c: {**fresh, "chain": c})
+    if chosen in (TRIPLES, TABLES):
+        _uploader(chosen)
+    if chosen == TABLES:
+        study.text("joined_on", "Keys, with ; between joins", placeholder="sid; cid=id")
+    elif chosen == TRIPLES or CHAIN_EXAMPLES[chosen].path:
+        usual = CHAIN_EXAMPLES[chosen].path if chosen in CHAIN_EXAMPLES else "follows,likes"
+        study.text("path", "Path of predicates", placeholder=usual)
+
+
+def current(study: Compare) -> tuple[Query, dict[str, Any], Upload] | None:
+    """The query, its joins' options and where to keep its orders. None until there is data."""
+    options, scenario = study.options, study.scenario
+    given = {name: getattr(scenario, name) for name in ("algorithm", "memory", "book")}
+    if options.chain in CHAIN_EXAMPLES:
+        query, defaults, kept = _example(options.chain, options.path)
+        return query, defaults | given, kept
+    upload = _upload(options.chain)
+    if upload.problem:
+        raise JoinlabError(upload.problem)
+    if upload.data is None:
+        return None
+    on = options.joined_on.split(";") if options.joined_on else None
+    return *query_of(upload.data, path=options.path, on=on, **given), upload
+
+
+@lru_cache(maxsize=8)
+def _example(name: str, path: str | None) -> tuple[Query, dict[str, Any], Upload]:
+    return *query_of(example=name, path=path), Upload()
+
+
+def _upload(kind: str) -> Upload:
+    upload: Upload = st.session_state.setdefault(f"chain-{kind}", Upload())
+    return upload
+
+
+def _uploader(kind: str) -> None:
+    key = f"chain-files-{kind}"
+
+    def read() -> None:
+        files = st.session_state[key] or []
+        files = files if isinstance(files, list) else [files]
+        st.session_state[f"chain-{kind}"] = _read(kind, files)
+
+    shown = st.file_uploader(
+        "N-Triples or WatDiv lines" if kind == TRIPLES else "Tables, in the chain's order",
+        accept_multiple_files=kind == TABLES,
+        key=key,
+        on_change=read,
+    )
+    upload = _upload(kind)
+    if upload.data and not shown:
+        st.text(f"Still using {upload.names}")
+    if isinstance(upload.data, Graph):
+        edges = upload.data.edges
+        largest = sorted(edges, key=lambda name: -len(edges[name]))[:SHOWN_PREDICATES]
+        st.text("Predicates: " + ", ".join(local_name(name)[:30] for name in largest))
+    for note in upload.notes:
+        st.text(note)
+
+
+def _read(kind: str, files: list[UploadedFile]) -> Upload:
+    names = ", ".join(file.name for file in files)
+    try:
+        if kind == TRIPLES and files:
+            graph = read_triples(files[0].getvalue(), names)
+            return Upload(graph, names, list(graph.notes))
+        loaded = [read_bytes(file.getvalue(), file.name) for file in files]
+    except JoinlabError as error:
+        return Upload(problem=str(error))
+    notes = [note for one in loaded for note in one.notes]
+    return Upload([one.table for one in loaded] or None, names, notes)

@@ -1,0 +1,51 @@
+"""The race: the page's scenario against a rival that differs in a few settings."""
+
+from typing import Any
+
+import streamlit as st
+
+from engine.common.limits import MAX_MEMORY
+from engine.common.options import link_parameters
+from visualizer.app.player.component import race
+from visualizer.app.runs import cached_run
+from visualizer.app.views.compare.controls import TITLES, Compare, data, stored
+from visualizer.app.views.compare.options import MAX_FILTER_BITS
+from visualizer.app.views.study.address import BUILD_SIDES
+from visualizer.app.views.study.page import look_for
+from visualizer.charts.hashes import FUNCTIONS
+
+SETTINGS = ("algorithm", "memory", "build", "hash", "filter_bits")
+
+
+def controls(study: Compare) -> None:
+    data(study)
+    for lane, prefix, own in zip(("First", "Second"), ("", "versus_"), _lanes(study), strict=True):
+        study.choice(st.selectbox, f"{prefix}algorithm", f"{lane} run", TITLES, own["algorithm"])
+        study.number(f"{prefix}memory", f"{lane} run's frames", 3, MAX_MEMORY, value=own["memory"])
+        with st.popover(f"More for the {lane.lower()}", width="stretch"):
+            study.choice(st.selectbox, f"{prefix}build", "Build side", BUILD_SIDES, own["build"])
+            study.choice(st.selectbox, f"{prefix}hash", "Hash function", FUNCTIONS, own["hash"])
+            bits = own["filter_bits"]
+            study.number(f"{prefix}filter_bits", "Filter bits", 0, MAX_FILTER_BITS, value=bits)
+    stored(study)
+
+
+def show(study: Compare) -> None:
+    look_for("Both runs move pages at one rate. Press Play: what does only the loser move?")
+    first, second = lanes = _lanes(study)
+    differing = [name for name in SETTINGS[2:] if first[name] != second[name]]
+    runs = [cached_run(study.scenario.changed(**lane)) for lane in lanes]
+    race(runs, [_name(lane, differing) for lane in lanes])
+
+
+def _lanes(study: Compare) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Each run's settings. The second follows the first in any that it has not been given."""
+    first = {name: getattr(study.scenario, name) for name in SETTINGS}
+    rival = {name: getattr(study.options, f"versus_{name}") for name in SETTINGS}
+    return first, first | {name: value for name, value in rival.items() if value is not None}
+
+
+def _name(lane: dict[str, Any], differing: list[str]) -> str:
+    others = link_parameters({name: lane[name] for name in differing})
+    words = [TITLES[lane["algorithm"]], f"M = {lane['memory']:,}"]
+    return ", ".join(words + [f"{name} {value}" for name, value in others.items()])

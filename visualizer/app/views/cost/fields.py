@@ -1,0 +1,190 @@
+"""The form. Each field shows one parameter of the address, and writes it back when it changes."""
+
+from functools import partial
+from typing import Any, get_args
+
+import streamlit as st
+
+from engine.common.options import option_name
+from engine.costs import FORMULAS, Problem
+from engine.costs.questions import Questions
+from visualizer.app.views.widgets import BOOK_TITLES, bound
+
+OPTIONS = {**Problem.model_fields, **Questions.model_fields}
+
+
+def _both(**labels: str) -> dict[str, str]:
+    return {f"{s.lower()}_{name}": f"{s} {label}" for s in "RS" for name, label in labels.items()}
+
+
+ADVANCED = "Advanced joins"  # while this group is open, the ranking has them too
+GROUPS = {
+    "Rows, bytes": {
+        **_both(rows="rows", rows_per_page="rows per page", row_bytes="row bytes"),
+        "page_bytes": "Page bytes",
+        "header_bytes": "Header bytes",
+        "fill": "Fill",
+    },
+    "Inputs": {
+        "build": "Build or outer",
+        **_both(sorted="sorted", selectivity="selectivity", projection="projection", input="input"),
+    },
+    "Index": {
+        "probe_cost": "Probe cost",
+        "index_levels": "Index levels",
+        "matches": "Matches",
+        "clustered": "Clustered",
+        **_both(distinct="distinct keys"),
+    },
+    "Result": {
+        "write_result": "Write result",
+        "result_pages": "Result: pages, rows or selectivity",
+        "result_rows_per_page": "Result rows per page",
+    },
+    "Time": {
+        "read_ms": "Read, ms",
+        "write_ms": "Write, ms",
+        "seek_ms": "Seek, ms",
+        "buffer_pages": "Buffer pages",
+    },
+    "Course rules": {
+        "kept_frames": "Kept frames",
+        "rounding": "Rounding",
+        "partitions": "Partitions",
+        "first_pass_partitions": "R first partitions",
+        "s_first_pass_partitions": "S first partitions",
+        "fudge": "Fudge",
+        "run_pages": "Run pages",
+        "fan_in": "Fan-in",
+    },
+    ADVANCED: {"workers": "Workers", "exchange": "How their rows meet"},
+    "Backwards": {
+        "memory_for_passes": "Least memory for this many passes in all",
+        "memory_for_io": "Least memory for this cost",
+        "input_for_passes": "Largest input for this many passes in all",
+        "tie_with": "Write price for a tie with",
+    },
+}
+# Shown only when a link sets them, or a message asks for them.
+UNGROUPED = {
+    **_both(bytes="bytes"),
+    "memory_bytes": "Memory bytes",
+    "t_pages": "T, pages",
+    "result_rows": "Result rows",
+    "join_selectivity": "Join selectivity",
+    "load_factor": "Load factor",
+}
+FIRST = {"r_pages": "R, pages", "s_pages": "S, pages", "memory": "Memory, frames"}
+GROUP_OF = {name: title for title, group in GROUPS.items() for name in group}
+MORE = UNGROUPED | {name: GROUPS[title][name] for name, title in GROUP_OF.items()}
+SIDES = {"left": "R", "right": "S"}
+INDEXED_SIDES = {
+    "smaller": "smaller; index on the other",
+    "left": "R; index on S",
+    "right": "S; index on R",
+    "cheaper": "cheaper; index on both",
+}
+# The label of any other field says all that its description would.
+EXPLAINED = {
+    *_both(selectivity="", projection="", input=""),
+    *("header_bytes", "fill", "probe_cost", "index_levels", "matches", "clustered"),
+    *("join_selectivity", "write_ms", "buffer_pages", "kept_frames", "rounding", "partitions"),
+    *("first_pass_partitions", "s_first_pass_partitions", "fudge", "load_factor", "run_pages"),
+    *("fan_in", "memory_for_passes", "input_for_passes", "tie_with"),
+}
+EXAMPLES = {
+    **dict.fromkeys(("r_pages", "s_pages"), "500, or 4 GB"),
+    "memory": "102, or 816 KB",
+    "result_pages": "200, 4000 rows, or 1/125",
+    "got": "12300, or 300 + 10 * 1200",
+}
+
+
+def show_form(wanted: list[str], mentioned: list[str]) -> None:
+    """Both lists of fields are shown. An error names the `wanted`, so their group opens, once."""
+    groups = [GROUP_OF[name] for name in wanted if name in GROUP_OF]
+    if groups and wanted != st.session_state.get("cost-wanted"):
+        st.session_state["cost-group"] = groups[0]
+    st.session_state["cost-wanted"] = wanted
+    row = st.container(horizontal=True, vertical_alignment="bottom", key="cost-form")
+    with row:
+        for name, label in FIRST.items():
+            text(name, label, width=140 if name == "memory" else 130)
+        _select("book", "Book", BOOK_TITLES, width=160)
+        opened = st.pills(
+            "More", list(GROUPS), key="cost-group", label_visibility="collapsed", wrap=True
+        )
+    # What is set stays in view, so that nothing hidden changes the answer.
+    named = wanted + mentioned + ["build"] * _probes_index()
+    in_view = [name for name in MORE if name in named or option_name(name) in st.query_params]
+    with st.container(horizontal=True, vertical_alignment="bottom", key="cost-more"):
+        for name in dict.fromkeys([*GROUPS.get(opened or "", ()), *in_view]):
+            _field(name, MORE[name])
+
+
+def text(name: str, label: str, **look: Any) -> None:
+    default = OPTIONS[name].default
+    look = {"placeholder": EXAMPLES.get(name) if default is None else str(default), **look}
+    st.text_input(label, **_bound(name, _in_link(name) or ""), help=_help(name), **look)
+
+
+def _field(name: str, label: str) -> None:
+    option, width = OPTIONS[name], max(110, 6 * len(label) + 42)
+    if option.annotation is bool:
+        st.checkbox(label, **_bound(name, _is_true(name)), help=_help(name))
+    elif name == "write_result":
+        _select(name, label, {"": "as the book", "true": "count it", "false": "omit it"}, width=150)
+    elif name == "build" and _probes_index():
+        _select(name, label, INDEXED_SIDES, width=235)
+    elif name == "tie_with":
+        titles = {name: formula.title for name, formula in FORMULAS.items() if formula.inputs == 2}
+        _select(name, label, {"": "none", **titles}, width=220)
+    elif isinstance(option.default, str):
+        choices = {choice: SIDES.get(choice, choice) for choice in get_args(option.annotation)}
+        _select(name, label, choices, width=145)
+    else:
+        text(name, label, width=width)
+
+
+def _select(name: str, label: str, choices: dict[str, str], width: int) -> None:
+    st.selectbox(
+        label,
+        list(choices),
+        format_func=choices.__getitem__,
+        help=_help(name),
+        width=width,
+        **_bound(name, _chosen(name, choices)),
+    )
+
+
+def _bound(name: str, value: object) -> dict[str, Any]:
+    return bound(f"cost-{name}", value, partial(_write, name))
+
+
+def _write(name: str, value: object) -> None:
+    typed = "true" if value is True else str(value or "").strip()
+    if typed:
+        st.query_params[option_name(name)] = typed
+    else:
+        st.query_params.pop(option_name(name), None)
+
+
+def _in_link(name: str) -> str | None:
+    return st.query_params.get(option_name(name))
+
+
+def _chosen(name: str, choices: dict[str, str]) -> str | None:
+    value = _in_link(name) or OPTIONS[name].default or ""
+    return value if value in choices else None
+
+
+def _is_true(name: str) -> bool:
+    return (_in_link(name) or "").lower() in ("true", "1", "yes", "on", "t", "y")
+
+
+def _help(name: str) -> str | None:
+    return OPTIONS[name].description if name in EXPLAINED else None
+
+
+def _probes_index() -> bool:
+    return _in_link("algorithm") == "index-nested-loop"

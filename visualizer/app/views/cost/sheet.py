@@ -1,0 +1,72 @@
+"""The answer as HTML: its heading, its working and the books side by side."""
+
+import re
+from html import escape
+from typing import Any
+
+from engine.costs import Cost
+from engine.costs.answer import duration
+from engine.costs.backwards import Found
+from engine.costs.comparing import Entry
+from visualizer.app.views.cost.wording import for_page
+
+
+def price(answer: Cost) -> str:
+    return f"{answer.io:,}" if answer.ms is None else duration(answer.ms)
+
+
+def heading(answer: Cost) -> str:
+    counts = [f"{answer.reads:,} reads", f"{answer.writes:,} writes"]
+    if answer.sheet.shows_seeks:
+        counts.append(f"{answer.seeks:,} seeks")
+    if answer.ms is not None:
+        counts.append(duration(answer.ms))
+    source = f"{answer.sheet.book.short_title}'s formula"
+    if answer.derived:
+        source = "Derived formula"
+    if answer.extras:
+        source += " for the algorithm alone"
+    index = f", index on {answer.sheet.probe.name}" * (answer.algorithm == "index-nested-loop")
+    return (
+        f"<div class='cost-heading'><h2>{answer.title}{index}: {answer.io:,} I/Os</h2>"
+        f"<span>{' · '.join(counts)}</span>"
+        f"<p>{source}: <b>{_symbols(answer.symbolic)}</b> "
+        f"<span>where {_symbols(answer.legend)}</span></p>"
+        + (f"<p><span>{escape(answer.note)}</span></p>" if answer.derived else "")
+        + "</div>"
+    )
+
+
+def working(answer: Cost) -> str:
+    rows = []
+    for label, expression, result in answer.working:
+        equals = " = " if expression and result else ""
+        cells = f"<th colspan='2'>{escape(label)}</th>"
+        if expression or result:
+            worked = f"{escape(expression)}{equals}<b>{escape(result)}</b>"
+            cells = f"<th>{escape(label)}</th><td>{worked}</td>"
+        rows.append(f"<tr class='{'total' if label == 'Total I/O' else ''}'>{cells}</tr>")
+    return f"<table class='cost-working' aria-label='Working'>{''.join(rows)}</table>"
+
+
+def books(entries: list[Entry], chosen: str) -> str:
+    cells = []
+    for name, title, answer, reason in entries:
+        figure = f"{answer.io:,}" if answer else "none"
+        derived = " <span>derived</span>" if answer and answer.derived else ""
+        said = reason if answer else for_page(reason)
+        cells.append(
+            f"<li class='{'chosen' if name == chosen else ''}'>{title}<br><b>{figure}</b>{derived}"
+            f"<p>{escape(said[:1].upper() + said[1:])}</p></li>"
+        )
+    verdict = "The books differ" if any(entry.reason for entry in entries) else "The books agree"
+    return f"<div class='cost-books'><h3>{verdict}</h3><ul>{''.join(cells)}</ul></div>"
+
+
+def reply(found: Found[Any]) -> str:
+    evidence = "".join(f"<p>{escape(for_page(line))}</p>" for line in found.evidence)
+    return f"<div class='cost-reply' role='status'><b>{escape(found.sentence)}</b>{evidence}</div>"
+
+
+def _symbols(text: str) -> str:
+    return re.sub(r"_(\w)", r"<sub>\1</sub>", escape(text))

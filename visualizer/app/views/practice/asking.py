@@ -1,0 +1,108 @@
+"""A question on the page: asked, answered, diagnosed and worked."""
+
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+
+from engine.common.errors import JoinlabError
+from engine.costs import Cost
+from engine.costs.questions import Questions
+from engine.files.links import to_link
+from lessons.practice import SEEDS, TOPICS, Exercise
+from lessons.practice.question import Question, Verdict
+from visualizer.app import chrome
+from visualizer.app.views.cost.replay import replay_link
+from visualizer.app.views.practice import record
+from visualizer.exports.worksheet import paragraphs
+
+
+def show_question(exercise: Exercise) -> None:
+    question = exercise.question()
+    st.html(
+        f"<section class='practice-question' tabindex='-1' aria-label='Question'>"
+        f"<h1>{TOPICS[exercise.topic].title}</h1>{paragraphs(question.given)}"
+        f"<p><b>{escape(question.asked)}</b></p></section>"
+    )
+    verdict = _verdicts().get(exercise)
+    if verdict:
+        _show_verdict(exercise, question, verdict)
+    else:
+        _ask(exercise, question)
+    # Whatever was just pressed is gone, so say where a keyboard or screen reader goes on from.
+    if st.session_state.get("practice-started"):
+        target = ".practice-verdict" if verdict else ".practice-question"
+        script = Path(__file__).with_name("focus.js").read_text(encoding="utf-8")
+        call = f"({script})('{target}', '{exercise.topic} {exercise.seed}')"
+        st.html(f"<script>{call}</script>", unsafe_allow_javascript=True)
+
+
+def move_on(exercise: Exercise, topic: str) -> None:
+    st.query_params.update(topic=topic, seed=str((exercise.seed + 1) % SEEDS))
+    st.session_state["practice-started"] = True
+
+
+def _ask(exercise: Exercise, question: Question) -> None:
+    name = "-".join(["practice", *exercise.to_link().values()])
+    if question.choices:
+        row = st.container(horizontal=True, key="practice-choices")
+        for index, choice in enumerate(question.choices):
+            row.button(choice, key=f"{name}-{index}", on_click=_mark, args=(exercise, index))
+    else:
+        with st.form(f"{name}-form", border=False):
+            row = st.container(horizontal=True, vertical_alignment="bottom")
+            row.text_input("Your answer", key=name, width=260, autocomplete="off", max_chars=20)
+            row.form_submit_button("Check", type="primary", on_click=_read, args=(exercise, name))
+    if st.session_state.pop("practice-unreadable", False):
+        st.warning("Type a whole number, such as 12 or 4,500. That did not count as a try.")
+    st.expander("Hint").html(paragraphs([question.hint]))
+    row = st.container(horizontal=True, gap="medium")
+    row.button("Show the answer", type="tertiary", on_click=_mark, args=(exercise, None))
+    row.button("Skip", type="tertiary", on_click=move_on, args=(exercise, exercise.topic))
+
+
+def _read(exercise: Exercise, key: str) -> None:
+    try:
+        got = Questions(got=st.session_state[key]).got
+    except JoinlabError:
+        st.session_state["practice-unreadable"] = True
+    else:
+        _mark(exercise, got)
+
+
+def _mark(exercise: Exercise, got: int | None) -> None:
+    question = exercise.question()
+    shown = Verdict(False, f"The answer: {question.answer_text}.", [])
+    verdict = _verdicts()[exercise] = shown if got is None else question.mark(got)
+    record.count(exercise, is_right=verdict.is_right)
+    st.session_state["practice-started"] = True
+
+
+def _show_verdict(exercise: Exercise, question: Question, verdict: Verdict) -> None:
+    style, sign = ("right", "✓ ") if verdict.is_right else ("", "✗ " * bool(verdict.diagnosis))
+    st.html(
+        f"<div class='practice-verdict {style}' role='status' tabindex='-1'>"
+        f"<b>{sign}{escape(verdict.sentence)}</b>{paragraphs(verdict.diagnosis)}</div>"
+    )
+    row = st.container(horizontal=True, vertical_alignment="center")
+    row.button("Next question", type="primary", on_click=move_on, args=(exercise, exercise.topic))
+    source, note = question.source, ""
+    if isinstance(source, Cost):
+        link = replay_link(source)[0]
+        note = " A real run can differ a little, and the replay says why."
+    else:
+        link = {**to_link(source.scenario), "step": str(source.step)}
+    play, calculate = ":material/play_arrow:", ":material/calculate:"
+    row.page_link(chrome.page("replay"), label="Replay this", icon=play, query_params=link)
+    if isinstance(source, Cost):
+        link = source.problem.to_link()
+        row.page_link(chrome.page("cost"), label="Open in Cost", icon=calculate, query_params=link)
+    st.html(
+        f"<div class='practice-working'><h2>Working</h2>{paragraphs(question.working)}"
+        f"<small>{escape(question.basis)}.{note}</small></div>"
+    )
+
+
+def _verdicts() -> dict[Exercise, Verdict]:
+    verdicts: dict[Exercise, Verdict] = st.session_state.setdefault("practice-verdicts", {})
+    return verdicts

@@ -1,0 +1,34 @@
+"""The Replay page: one run, step by step."""
+
+import streamlit as st
+
+from engine.common.errors import JoinlabError
+from visualizer.app.chrome import top_bar
+from visualizer.app.player.component import MODULE, player
+from visualizer.app.player.mounting import preload
+from visualizer.app.runs import cached_run
+from visualizer.app.views.replay import address
+from visualizer.app.views.replay.controls import show_controls
+from visualizer.app.views.replay.differences import differences_button
+from visualizer.app.views.replay.share import share_button
+from visualizer.app.views.widgets import show_refusal
+
+
+def show() -> None:
+    preload(MODULE)
+    bar, messages = top_bar(), st.container()
+    try:
+        scenario, step = address.read()
+    except JoinlabError:
+        with bar:
+            show_controls(address.DEFAULT)
+        raise
+    with bar:
+        show_controls(scenario)
+    with messages:
+        show_refusal()
+    run = cached_run(scenario)
+    with bar:
+        differences_button(run)
+        share_button(run, step)
+    player(run, "replay", address.identity(scenario), step, link=True, fill=True)

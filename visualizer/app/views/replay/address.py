@@ -1,0 +1,103 @@
+"""The address bar holds the Replay page's scenario. The player adds the step."""
+
+from typing import Any
+
+import streamlit as st
+
+from engine.common.errors import JoinlabError
+from engine.files.links import fits_in_link, from_link, option_parameters, to_link
+from engine.runs.scenario import Scenario
+from visualizer.app import chrome
+from visualizer.app.runs import cached_run
+from visualizer.app.views.widgets import refuse
+from visualizer.scene.window import Request
+
+DEFAULT = Scenario()
+# Marks an address whose tables are too large for it, and lie in the visitor's session instead.
+_TABLES_ELSEWHERE = "uploaded"
+
+
+def read() -> tuple[Scenario, int]:
+    """The scenario, and the step at which to open it."""
+    if not st.query_params:
+        st.query_params.from_dict(_parameters(last_shown(), 0))
+    parameters = st.query_params.to_dict()
+    tables = st.session_state.get("replay-tables", {})
+    digests = parameters.pop(_TABLES_ELSEWHERE, None)
+    if digests is not None and digests not in tables:
+        raise JoinlabError(
+            "This link's tables were too large to travel in it. In the first menu, choose "
+            "“Bring your tables…” and upload them again: the link's settings will be kept."
+        )
+    scenario = st.session_state["replay-scenario"] = from_link(parameters, tables.get(digests, ()))
+    if scenario.inputs:
+        st.session_state["replay-own"] = scenario
+    return scenario, _step(parameters)
+
+
+def use(scenario: Scenario, step: int = 0) -> None:
+    """Show this scenario from now on. One that cannot run is refused, and nothing changes."""
+    cached_run(scenario)
+    restore(scenario, step)
+
+
+def restore(scenario: Scenario, step: int) -> None:
+    """Show a saved scenario even if it cannot run, so that its tables or options can be mended."""
+    st.query_params.from_dict(_parameters(scenario, step))
+    st.session_state["replay-starts"] = st.session_state.get("replay-starts", 0) + 1
+
+
+def open_replay(scenario: Scenario, step: int = 0) -> None:
+    """From another page."""
+    chrome.switch_page("replay", _parameters(scenario, step))
+
+
+def with_awaited_settings(scenario: Scenario, step: int) -> tuple[Scenario, int]:
+    """Tables that the address was waiting for get its settings and its step back."""
+    parameters = st.query_params.to_dict()
+    digests = parameters.pop(_TABLES_ELSEWHERE, None)
+    if digests == _digests(scenario) and digests not in st.session_state.get("replay-tables", {}):
+        return from_link(parameters, scenario.inputs), _step(parameters)
+    return scenario, step
+
+
+def last_shown() -> Scenario:
+    scenario: Scenario = st.session_state.get("replay-scenario", DEFAULT)
+    return scenario
+
+
+def last_own() -> Scenario | None:
+    """The visitor's own tables, as they last had them."""
+    scenario: Scenario | None = st.session_state.get("replay-own")
+    return scenario
+
+
+def change(scenario: Scenario, **changes: object) -> None:
+    """For a control's callback."""
+    try:
+        use(scenario.changed(**changes))
+    except JoinlabError as error:
+        refuse(error)
+
+
+def identity(scenario: Scenario) -> str:
+    """Differs whenever the player should start again."""
+    return f"{hash(scenario)}:{st.session_state.get('replay-starts', 0)}"
+
+
+def _step(parameters: dict[str, Any]) -> int:
+    return Request(step=parameters.get("step", 0)).step
+
+
+def _digests(scenario: Scenario) -> str:
+    return "".join(table.digest[:8] for table in scenario.inputs)
+
+
+def _parameters(scenario: Scenario, step: int) -> dict[str, str]:
+    if fits_in_link(scenario):
+        parameters = to_link(scenario)
+    else:
+        digests = _digests(scenario)
+        st.session_state["replay-tables"] = {digests: scenario.inputs}
+        parameters = {**option_parameters(scenario), _TABLES_ELSEWHERE: digests}
+    return {**parameters, "step": str(step)}

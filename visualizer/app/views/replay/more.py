@@ -1,0 +1,183 @@
+"""The options under More. Only those that the data and the algorithm use are shown."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from engine.common.errors import JoinlabError
+from engine.costs.books import BOOKS
+from engine.machine.hashing import HASH_NAMES
+from engine.machine.inputs import tables_of
+from engine.machine.matching import KEEPS
+from engine.runs.operator_examples import ALL_EXAMPLES
+from engine.runs.scenario import NO_KEY
+from engine.tables.predicate import OPERATORS
+from engine.tables.table import SIDES
+from visualizer.app.chrome import plain
+from visualizer.app.runs import cached_run
+from visualizer.app.views.replay import address
+from visualizer.app.views.replay.fields import Fields
+from visualizer.app.views.widgets import EXCHANGES
+
+
+def show_more(fields: Fields) -> None:
+    scenario = fields.scenario
+    algorithm = scenario.definition
+    st.caption(f"**{algorithm.title}.** {algorithm.summary}")
+    if scenario.example and scenario.given().keys() <= {"example", "book"}:
+        st.caption(f"**This example.** {ALL_EXAMPLES[scenario.example].point}")
+    else:
+        st.button(
+            f"Open its example: {ALL_EXAMPLES[algorithm.example].title}",
+            on_click=partial(
+                address.change, address.DEFAULT, example=algorithm.example, algorithm=algorithm.name
+            ),
+            icon=":material/play_arrow:",
+        )
+    if scenario.inputs and scenario.has_key:
+        with suppress(JoinlabError):  # the page says why, and these options may mend it
+            st.caption(plain(" ".join(cached_run(scenario).keys.readings)))
+    sections = {"Join": _join, "Algorithm": _algorithm, "Predicate": _predicate, "Frames": _frames}
+    if scenario.operator:
+        sections = {"Operator": _operator, "Algorithm": _algorithm, "Frames": _frames}
+    if scenario.generated_rows():
+        sections["Data"] = _generator
+    for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
+        with tab:
+            section(fields)
+
+
+def _in_pairs(*widgets: Callable[[], None]) -> None:
+    for start in range(0, len(widgets), 2):
+        for column, widget in zip(
+            st.columns(2, width=440), widgets[start : start + 2], strict=False
+        ):
+            with column:
+                widget()
+
+
+def _join(fields: Fields) -> None:
+    sides = {"smaller": "the smaller input", "left": "R (left)", "right": "S (right)"}
+    hashes = "hash" in fields.scenario.definition.options
+    _pages_and_book(fields)
+    _in_pairs(
+        partial(fields.choice, "how", "Join type", KEEPS),
+        partial(
+            fields.choice,
+            "build",
+            "Build side" if hashes else "Outer input",
+            sides,
+            sides.__getitem__,
+        ),
+    )
+    if hashes:
+        _hash(fields)
+
+
+def _operator(fields: Fields) -> None:
+    _pages_and_book(fields)
+    fields.text("on", "Key columns", placeholder="" if fields.scenario.inputs else "k")
+    if "aggregate" in fields.scenario.definition.options:
+        fields.text("aggregate", "Aggregates, such as count,sum(price),avg(price)")
+    _hash(fields)
+
+
+def _pages_and_book(fields: Fields) -> None:
+    _in_pairs(
+        partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
+        partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
+    )
+
+
+def _hash(fields: Fields) -> None:
+    fields.choice(
+        "hash",
+        "Hash function: choose one, or type your own h1; h2, such as (2*k + 1) % 4; k % 3",
+        dict.fromkeys([*HASH_NAMES, fields.scenario.hash]),
+        accept_new_options=True,
+    )
+
+
+def _algorithm(fields: Fields) -> None:
+    widgets: dict[str, Callable[[str], None]] = {
+        "filter_bits": partial(fields.number, label="Filter bits (0 for none)"),
+        "buckets": partial(fields.number, label="Table buckets", placeholder="one per row"),
+        "partitions": partial(fields.number, label="Partitions", placeholder="as many as fit"),
+        "first_pass_partitions": partial(
+            fields.text, label="Uneven partitions", placeholder="3,1,2"
+        ),
+        "common_keys": partial(fields.number, label="Frames for common keys"),
+        "run_pages": partial(fields.number, label="Pages in a first run", placeholder="M"),
+        "fan_in": partial(fields.number, label="Runs merged at once", placeholder="as many as fit"),
+        "estimated_pages": partial(
+            fields.number, label="Estimated pages of the build side", placeholder="as it really is"
+        ),
+        "memory_schedule": partial(
+            fields.text, label="Memory changes, as % read:frames", placeholder="30:6,70:12"
+        ),
+        "arrivals": partial(fields.text, label="Rows of R, then of S, in turn"),
+        "workers": partial(fields.number, label="Workers"),
+        "exchange": partial(
+            fields.choice, label="How rows meet", options=EXCHANGES, title=EXCHANGES.__getitem__
+        ),
+        "spread_hot_keys": partial(fields.switch, label="Spread hot keys"),
+        "role_reversal": partial(fields.switch, label="Reverse roles"),
+        "reuse_hash": partial(fields.switch, label="Reuse h1 at every level"),
+        "clustered": partial(fields.switch, label="Clustered index"),
+        "r_sorted": partial(fields.switch, label="R is stored sorted"),
+        "s_sorted": partial(fields.switch, label="S is stored sorted"),
+    }
+    used = [name for name in widgets if name in fields.scenario.definition.options]
+    _in_pairs(*(partial(widgets[name], name) for name in used))
+    if not used:
+        st.caption("This algorithm has no options of its own.")
+
+
+def _frames(fields: Fields) -> None:
+    _in_pairs(
+        partial(fields.number, "kept_frames", "Frames kept back", placeholder="as in the book"),
+        partial(fields.number, "buffer_pages", "Pages per buffer"),
+        partial(fields.number, "fudge", "Fudge factor of a hash table"),
+    )
+
+
+def _generator(fields: Fields) -> None:
+    unit = "pages" if fields.scenario.r_pages is not None else "rows"
+    _in_pairs(
+        partial(fields.number, f"r_{unit}", f"R, in {unit}"),
+        partial(fields.number, f"s_{unit}", f"S, in {unit}"),
+        *[partial(fields.number, "t_pages", "T, in pages", placeholder="as S")]
+        * (fields.scenario.input_count == 3),
+        partial(fields.number, "skew", "Zipf exponent (0 is uniform)"),
+        partial(fields.number, "hot_share", "Share with one hot key"),
+        partial(fields.number, "match_share", "Share of the repeating side that matches"),
+        partial(fields.choice, "skewed", "Keys repeat in", ("left", "right", "both")),
+        partial(fields.number, "seed", "Seed"),
+    )
+
+
+def _predicate(fields: Fields) -> None:
+    scenario = fields.scenario
+    tables = tables_of(scenario)[:2]
+    columns = [
+        f"{SIDES[side]}.{name}" for side, table in enumerate(tables) for name in table.columns
+    ]
+    if scenario.where:
+        st.text(f"Now: {scenario.where}")
+        keyed = {} if scenario.has_key else {"on": None}
+        st.button("Remove it", on_click=partial(address.change, scenario, where=None, **keyed))
+    with st.container(horizontal=True, width=440):
+        column = st.selectbox("Column", columns)
+        sign = st.selectbox("Operator", list(OPERATORS), width=80)
+        other = st.selectbox(
+            "Column or value", columns, index=len(columns) - 1, accept_new_options=True
+        )
+    alone = st.checkbox("Instead of the key, not on top of it", value=not scenario.has_key)
+    operand = other if other in columns or str(other).startswith("'") else f"'{other}'"
+    key = {"on": NO_KEY} if alone else {} if scenario.has_key else {"on": None}
+    st.button(
+        "Apply",
+        on_click=partial(address.change, scenario, where=f"{column} {sign} {operand}", **key),
+    )

@@ -1,0 +1,157 @@
+"""The Share button: a link to this step, and the run as files. Each is built on request."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from functools import partial
+from io import BytesIO
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from engine.common.errors import JoinlabError
+from engine.common.words import clipped, counted
+from engine.files.links import TooLargeForLink, to_link
+from engine.files.run_tables import event_frames, result_frames
+from engine.files.scenario_file import SUFFIX, save_scenario
+from engine.files.writing import write_table
+from engine.runs.run import Run
+from engine.tables.cells import cell_text
+from visualizer.app.chrome import show_error
+from visualizer.app.player import saver
+from visualizer.app.player.current_step import pause_and_ask
+from visualizer.exports.handout import handout_html
+from visualizer.exports.offline import player_html
+from visualizer.exports.steps import GIF, PLAYER, Allowance, written
+
+MOST_CELLS = 20_000_000  # a download is held in memory, where the command writes a piece at a time
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 100, 60, 80
+SPEEDS = (1, 2, 5, 10)
+
+Rows = Callable[[Run], Iterator[pd.DataFrame]]
+
+
+def share_button(run: Run, step: int) -> None:
+    if st.button("Share", key="share"):
+        saver.forget_job()
+        _dialog(run, step, f"share-{secrets.token_hex(4)}")
+
+
+@st.dialog("Share", width="large")
+def _dialog(run: Run, opened_at: int, key: str) -> None:
+    if (step := pause_and_ask(key, opened_at)) is not None:
+        _offer(run, min(step, len(run.trace) - 1))
+
+
+def _offer(run: Run, step: int) -> None:
+    stem = f"joinlab-{run.scenario.algorithm}"
+    rows, tables = st.columns([6, 5], gap="medium")
+    rows, tables = rows.container(gap="xsmall"), tables.container(gap="xsmall")
+    _link(rows, run, step)
+    row = _row(rows, "Scenario file", "Options, whole tables and this step")
+    _download(row, "JSON", stem + SUFFIX, partial(save_scenario, run.scenario, step))
+
+    row = _row(rows, "Offline player", _extent(run, PLAYER))
+    player_steps = _steps_box(row, "Steps in the player", PLAYER.default(run, step))
+    wants_player = row.button("HTML", key="share-player")
+
+    row = _row(rows, "This frame", f"Step {step:,}, for a slide")
+    pictures = [kind for kind in ("svg", "png") if row.button(kind.upper(), key=f"share-{kind}")]
+
+    row = _row(rows, "Animation", _extent(run, GIF))
+    speed = row.selectbox(
+        "Steps a second", SPEEDS, format_func="{}/s".format, label_visibility="collapsed", width=90
+    )
+    gif_steps = _steps_box(row, "Steps in the animation", GIF.default(run, step))
+    wants_gif = row.button("GIF", key="share-gif")
+
+    row = _row(rows, "Handout", "A frame for each phase, to print")
+    _download(row, "HTML", f"{stem}-handout.html", lambda: handout_html(run).encode())
+
+    columns = sum(len(table.columns) for table in run.inputs.tables)
+    _table(tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
+    _first_rows(tables, run)
+    columns = len(run.trace.to_frame(0, 1).columns)
+    _table(tables, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
+
+    try:
+        with st.spinner("Laying out the steps…"):
+            if wants_player:
+                steps = PLAYER.choose(run, player_steps)
+                saver.save_file(f"{stem}.html", player_html(run, steps, step).encode())
+            for kind in pictures:
+                saver.save_frame(f"{stem}-step-{step}.{kind}", run, step)
+            if wants_gif:
+                steps = GIF.choose(run, gif_steps)
+                saver.save_gif(f"{stem}-steps-{written(steps)}.gif", run, steps, speed)
+        saver.show_progress()
+    except JoinlabError as error:
+        saver.forget_job()
+        show_error(error)
+
+
+def _link(rows: DeltaGenerator, run: Run, step: int) -> None:
+    try:
+        parameters = urlencode({**to_link(run.scenario), "step": step})
+    except TooLargeForLink as refusal:
+        rows.info(str(refusal))
+        return
+    rows.markdown(f"**Link** to step {step:,}")
+    rows.code(f"{(st.context.url or '').rstrip('/')}/?{parameters}", language=None)
+
+
+def _row(rows: DeltaGenerator, name: str, note: str) -> DeltaGenerator:
+    row = rows.container(
+        horizontal=True, vertical_alignment="center", gap="xsmall", key=f"share-{name}"
+    )
+    row.markdown(f"**{name}**  \n:gray[{note}]", width="stretch")
+    return row
+
+
+def _extent(run: Run, allowance: Allowance) -> str:
+    if len(run.trace) <= allowance.most:
+        return f"Any of steps 0 to {len(run.trace) - 1:,}"
+    return f"Up to {allowance.most:,} of this run's {len(run.trace):,} steps"
+
+
+def _steps_box(row: DeltaGenerator, label: str, steps: range) -> str:
+    return row.text_input(
+        label, written(steps), placeholder="first-last", label_visibility="collapsed", width=170
+    )
+
+
+def _download(row: DeltaGenerator, label: str, name: str, build: Callable[[], bytes]) -> None:
+    row.download_button(label, build, name, key=name, on_click="ignore")
+
+
+def _table(
+    rows: DeltaGenerator, run: Run, stem: str, name: str, source: Rows, count: int, columns: int
+) -> None:
+    if count * columns > MOST_CELLS:
+        _row(rows, name, f"{count:,} rows are too many to download. Use `joinlab run`.")
+        return
+    row = _row(rows, name, counted(count, "row"))
+    for label in ("CSV", "Parquet"):
+        format = label.lower()
+        _download(row, label, f"{stem}.{format}", partial(_table_file, run, source, format))
+
+
+def _first_rows(place: DeltaGenerator, run: Run) -> None:
+    head = run.head(SHOWN_ROWS)
+    texts = head.astype(object).map(_shown)
+    table = texts.to_html(index=False, border=0, max_cols=SHOWN_COLUMNS)
+    place.html(f"<div class='result-rows' role=region aria-label=Result tabindex=0>{table}</div>")
+    if run.result_rows > len(head):
+        place.caption(f"The first {len(head)} rows, in the order that the run emitted them.")
+
+
+def _shown(cell: object) -> str:
+    text = cell_text(cell)
+    return "NULL" if text is None else clipped(text, SHOWN_LETTERS)
+
+
+def _table_file(run: Run, source: Rows, format: str) -> bytes:
+    file = BytesIO()
+    write_table(source(run), file, format)
+    return file.getvalue()

@@ -1,0 +1,117 @@
+"""Put a chart on the page: draw it while its runs come in, and open the run that is clicked."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from html import unescape
+from time import monotonic
+from typing import TypeVar
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from engine.common.errors import JoinlabError
+from engine.runs.scenario import Scenario
+from engine.studies.points import Changes, Missing, Outcome, Point, attempt, measured
+from visualizer.app import chrome
+from visualizer.app.views.replay.address import open_replay
+from visualizer.app.views.study.screen import screen
+from visualizer.charts.chart import Chart, Target
+from visualizer.charts.fitting import figure
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Seconds. A few jobs are given the time to finish, since a partial drawing delays the whole one.
+FEW_JOBS, FIRST_OF_FEW, FIRST_OF_MANY = 30, 0.25, 0.06
+NEXT_DRAWING, NEXT_PROGRESS = 0.8, 0.1
+# One button, which saves the chart as a picture.
+CONFIG = {**chrome.PLOT_CONFIG, "displayModeBar": "hover", "modeBarButtons": [["toImage"]]}
+_CLICKED = "clicked-run"
+
+
+def open_clicked_run() -> None:
+    """Call before drawing anything."""
+    if target := st.session_state.pop(_CLICKED, None):
+        open_replay(target.scenario.changed(**target.changes or {}), target.step)
+
+
+def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) -> None:
+    key = f"chart-{version}"
+    (place or st).plotly_chart(
+        figure(chart, screen()),
+        key=key,
+        on_select=partial(_remember_click, key, chart.targets),
+        selection_mode="points",
+        config=chrome.PLOT_CONFIG if screen().narrow else CONFIG,
+        alt=chart.title,
+    )
+    if version == 0 and chart.targets:
+        _list_marks(chart)
+
+
+def gradually(
+    jobs: Sequence[Job],
+    work: Callable[[Job], Result],
+    chart: Callable[[list[Result]], Chart | None],
+) -> list[Result]:
+    """Do the jobs in turn, drawing what there is so far.
+
+    Streamlit stops a script at its next output once a control changes, so the progress bar is also
+    what lets a sweep be interrupted.
+    """
+    holder, progress = st.container(), st.empty()
+    place = None  # taken late, as taking it clears the chart that is still on screen
+    results: list[Result] = []
+    draw_at = report_at = monotonic() + (FIRST_OF_FEW if len(jobs) <= FEW_JOBS else FIRST_OF_MANY)
+    for done, job in enumerate(jobs, 1):
+        results.append(work(job))
+        if (done == len(jobs) or monotonic() > draw_at) and (so_far := chart(results)):
+            place = place or holder.empty()
+            draw(so_far, place, version=len(jobs) - done)
+            draw_at = monotonic() + NEXT_DRAWING
+        if monotonic() > report_at:
+            progress.progress(done / len(jobs), f"{done:,} of {len(jobs):,} done")
+            report_at = monotonic() + NEXT_PROGRESS
+    progress.empty()
+    return results
+
+
+def sweep(
+    scenario: Scenario, changes: Sequence[Changes], chart: Callable[[list[Point]], Chart]
+) -> list[Point]:
+    """Run the scenario with each of the changes. Says which runs were refused."""
+
+    def of_measured(outcomes: list[Outcome]) -> Chart | None:
+        return chart(points) if (points := measured(outcomes)) else None
+
+    outcomes = gradually(changes, partial(attempt, scenario), of_measured)
+    missing = [outcome for outcome in outcomes if isinstance(outcome, Missing)]
+    if len(missing) == len(outcomes):
+        raise JoinlabError(missing[0].reason)
+    if missing:
+        with st.expander(f"{len(missing):,} of {len(outcomes):,} runs are missing. Why?"):
+            st.text("\n".join(map(_why, missing)))
+    return measured(outcomes)
+
+
+def _why(missing: Missing) -> str:
+    settings = ", ".join(f"{name} {value}" for name, value in missing.changes.items() if value)
+    return f"{settings.replace('_', '-')}: {missing.reason}"
+
+
+def _list_marks(chart: Chart) -> None:
+    """The chart's marks as a menu, for keyboards and screen readers. It shows while focused."""
+    texts = (unescape(re.sub("<.*?>", "", t.replace("<br>", "; "))) for t in chart.target_texts)
+    marks = dict(zip(texts, chart.targets, strict=True))
+
+    def remember() -> None:
+        st.session_state[_CLICKED] = marks.get(st.session_state["chart-marks"])
+
+    st.selectbox("Replay a point of the chart", marks, None, key="chart-marks", on_change=remember)
+
+
+def _remember_click(key: str, targets: list[Target]) -> None:
+    for point in st.session_state[key]["selection"]["points"]:
+        if "customdata" in point:
+            st.session_state[_CLICKED] = targets[point["customdata"][0]]

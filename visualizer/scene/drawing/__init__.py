@@ -1,0 +1,1 @@
+"""Draws a state as boxes, text and wires."""

@@ -1,0 +1,193 @@
+"""What the current event adds to the picture: the sum worked out, and whatever is on the move."""
+
+import textwrap
+
+from engine.tables.table import SIDES
+from engine.trace.events import IO, KIND_OF, READS, Action
+from visualizer.scene.drawing.disk import DiskView
+from visualizer.scene.drawing.lanes import LanesView
+from visualizer.scene.drawing.memory import MemoryView
+from visualizer.scene.drawing.pages import Pages
+from visualizer.scene.drawing.shapes import HEIGHT, LETTER, MARKS, ROWS, Box, Shape, box, text, wire
+from visualizer.scene.drawing.table import ON_BIT, ChainsView
+from visualizer.scene.narration.pool import met_before
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import INSERTS, State
+
+A = Action
+DECISIONS = {
+    "split": "split again",
+    "reverse": "swap roles",
+    "fallback": "go in chunks",
+    "chunks": "go in chunks",
+    "skip": "skip",
+    "fits": "it fits",
+    "plan": "share out memory",
+    "range": "next range",
+    "sorted": "no sort",
+    "end": "stop early",
+    "evict": "evict one",
+    "reload": "read one back",
+    "resize": "M changes",
+    "hot": "hot keys",
+    "partition": "partition anyway",
+}
+VERDICTS = {
+    A.MATCH: ("=", "✓ match", "yes"),
+    A.EMIT: ("=", "→ result", "yes"),
+    A.FOLD: ("→", "update its group", "yes"),
+    A.MARK: ("=", "mark the entry", "yes"),
+    A.DROP_DUPLICATE: ("=", "✗ seen before", "no"),
+    A.REJECT: ("=", "✗ test fails", "no"),
+    A.COLLISION: ("≠", "✗ collision", "no"),
+    A.MISS: ("≠", "✗ no match", "no"),
+    A.ADVANCE: ("<", "smaller moves on", "no"),
+    A.RANK: ("≤", "smaller goes first", ""),
+}
+
+
+def spotlight(
+    state: State, pages: Pages, disk: DiskView, memory: MemoryView, chains: ChainsView | None
+) -> list[Shape]:
+    shapes = _bubble(memory.bubble, *_working(state, pages.labels))
+    if isinstance(memory, LanesView):
+        shapes.append(memory.traffic())
+    if state.action in IO:
+        return shapes + _page_move(state, pages, disk, memory)
+    if isinstance(memory, LanesView):
+        return shapes + memory.row_move()
+    if state.event.row >= 0:
+        return shapes + _row_move(state, pages, memory, chains)
+    if state.event.file >= 0 and (place := disk.place(state.files[state.event.file], 0)):
+        shapes.append(box(MARKS, "ring", place[0].cell(place[1])))
+    return shapes
+
+
+def _working(state: State, labels: Labels) -> tuple[str, str, str]:
+    """The bubble's heading, its sum and its style."""
+    event, action, segment = state.event, state.action, state.segment
+    if action is A.DECIDE and segment.task == "split" and not state.files[event.file].level:
+        return "decision", "partition", ""
+    if action is A.DECIDE:
+        return "decision", DECISIONS.get(segment.task, "how to go on"), ""
+    if event.row < 0:
+        name = state.files[event.file].name
+        page = "" if action is A.ARRANGE else f"; page {event.page:,}"
+        return "sorted" if action is A.ARRANGE else KIND_OF[action], name + page, "quiet"
+    key, code = labels.key(event.input, event.row), labels.code(event.input, event.row)
+    if action in VERDICTS:
+        sign, verdict, style = (
+            ("=", "✗ already met", "no") if met_before(state) else VERDICTS[action]
+        )
+        other = segment.other_input(event)
+        if action is A.REJECT and labels.test(event) and not met_before(state):
+            return verdict, labels.test(event).replace(" (", "; ("), style
+        sign = "and" if not state.run.inputs.columns else "≠" if code < 0 else sign
+        sign = "≠" if sign == "<" and labels.code(other, event.other) < 0 else sign
+        mine = labels.short_key(event.input, event.row, 16)
+        return verdict, f"{mine} {sign} {labels.short_key(other, event.other, 16)}", style
+    function = None
+    if action in ON_BIT and segment.filter:
+        function = segment.filter.hash
+    elif segment.batch and (
+        action is A.ROUTE or (action is A.BUFFER and segment.task != "exchange")
+    ):
+        function = segment.batch.hash
+    elif action in (A.HASH_BUILD, A.HASH_PROBE, A.CHAIN, A.PROBE) and segment.table:
+        function = segment.table.hash
+    if function and action is not A.DROP_FILTERED:
+        return "filter" if action in ON_BIT else function.name, function.working(code), ""
+    heading = {A.LOOKUP: "look up", A.PICK: "smallest", A.HOLD: "keep"}.get(action, KIND_OF[action])
+    return heading, f"{SIDES[event.input]}: {key}", "no" if KIND_OF[action] == "drop" else ""
+
+
+def _bubble(area: Box, heading: str, working: str, style: str) -> list[Shape]:
+    lines = [line for part in working.split("; ") for line in textwrap.wrap(part, 18)]
+    lines = lines if len(lines) <= 5 else [*lines[:2], "…", *lines[-2:]]
+    size = min(19, (area.width - 8) / (max(map(len, lines), default=1) * LETTER))
+    at = area.around(area.width, 36 + len(lines) * (size + 3))
+    at = at._replace(y=min(at.y, HEIGHT - 4 - at.height))
+    shapes = [
+        box(ROWS, f"bubble {style}", at),
+        text(heading, at.centre[0], at.y + 16, "heading", 14),
+    ]
+    for number, line in enumerate(lines):
+        shapes.append(text(line, at.centre[0], at.y + 37 + number * (size + 3), "sum", size))
+    return shapes
+
+
+def _page_move(state: State, pages: Pages, disk: DiskView, memory: MemoryView) -> list[Shape]:
+    event, file = state.event, state.files[state.event.file]
+    ends = [disk.place(file, event.page), memory.place(event.frame)]
+    source, target = ends if state.action in READS else ends[::-1]
+    start = source[0].cell(source[1]) if source else None
+    shapes = [box(MARKS, "ring source", start)] if start else []
+    if target:
+        rows = file.page(event.page).tolist()
+        whole = target[0].scale and target[0].per_cell == 1
+        tone = pages.labels.tone(file)
+        shapes += pages.arriving(*target, file.input, rows if whole else (), tone, start)
+    return shapes
+
+
+def _row_move(
+    state: State, pages: Pages, memory: MemoryView, chains: ChainsView | None
+) -> list[Shape]:
+    event, action, bubble = state.event, state.action, memory.bubble
+    side, row = event.input, event.row
+    here = memory.find(side, row, event.frame)
+    if here is None:
+        return []
+    at, tone, start = here[0], memory.tone(here[1]), None
+    if action in INSERTS and (before := memory.find(side, row, outside=event.frame)):
+        start = before[0]
+    if action is A.CHAIN and chains:
+        start, at = start or at, chains.entries[state.entry]
+    shapes, goal = [], None
+    if action is A.ROUTE:
+        goal, tone = _destination(state, pages, memory) or (None, tone)
+    elif chains and action in (A.HASH_BUILD, A.HASH_PROBE, A.PROBE):
+        goal = chains.heads[event.bucket]
+    elif event.other >= 0:
+        other = state.segment.other_input(event)
+        if chains and event.other in chains.entries:
+            goal, their_tone = chains.entries[event.other], chains.tone(event.other)
+        elif found := memory.find(other, event.other):
+            goal, their_tone = found[0], memory.tone(found[1])
+        if goal:
+            shapes.append(pages.chip(goal, other, event.other, f"{their_tone} active", MARKS))
+    if chains and (action is A.CHAIN or event.other in chains.entries):
+        goal = chains.heads[event.bucket]
+    for end in filter(None, (start or at, goal or (at if start else None))):
+        shapes.append(_wire_to(end, bubble, f"path {tone}"))
+    style = f"{tone} active" + " dropped" * (KIND_OF[action] == "drop")
+    return [*shapes, pages.chip(at, side, row, style, MARKS, start[:2] if start else None)]
+
+
+def _wire_to(end: Box, bubble: Box, style: str) -> Shape:
+    """On the left it leaves from a chip's lower corner, so that it passes under any neighbour."""
+    if end.x < bubble.x:
+        corner = end.centre[0], end.y + end.height + 6
+        stem = f"M{corner[0]:.0f} {corner[1] - 6:.0f}V{corner[1]:.0f}"
+        line = wire((max(corner[0], bubble.x - 30), corner[1]), bubble.left, style)
+        return line._replace(text=f"{stem}L{line.text[1:]}")
+    return wire(bubble.right, end.left, style)
+
+
+def _destination(state: State, pages: Pages, memory: MemoryView) -> tuple[Box, str] | None:
+    """The buffer that a row's partition hash points to, if that is where the row is bound."""
+    event, segment = state.event, state.segment
+    if segment.pool:
+        return None
+    offset = state.step + 1 - state.origin
+    following = segment.events(offset, offset + 1)[0] if segment.table else None
+    if following is not None and following["action"] != A.BUFFER:
+        return None
+    files = segment.batch.files[event.input] if segment.batch else []
+    lease, burst = segment.leases[1], state.run.scenario.buffer_pages
+    frame = following["frame"] if following is not None else lease.frames[event.bucket * burst]
+    grid, nth = memory.place(int(frame))
+    cell = grid.cell(nth)  # the wire stops short of the frame's number
+    return cell._replace(x=cell.x - grid.margin), pages.labels.tone(
+        files[min(event.bucket, len(files) - 1)]
+    )

@@ -1,0 +1,1 @@
+"""Says in a sentence what happened at a step."""

@@ -1,0 +1,125 @@
+"""The sentences that differ for an operator. Page moves and buffers read as they do in a join."""
+
+import numpy as np
+import pandas as pd
+
+from engine.common.arrays import Ints, stable_order, starts_of
+from engine.common.words import clipped, counted
+from engine.runs.run import Run
+from engine.tables.aggregates import Aggregate, read_aggregates
+from engine.tables.table import SIDES
+from engine.trace.events import Action
+from visualizer.scene.state.labels import Labels
+from visualizer.scene.state.machine_state import State
+from visualizer.scene.state.per_run import per_run
+
+A = Action
+
+
+def narrate_operator(state: State, labels: Labels) -> str | None:
+    event, operator = state.event, state.run.scenario.operator
+    if operator is None:
+        return None
+    if state.action is A.LOAD:
+        page = f"page {event.page:,} of {state.files[event.file].name}"
+        return f"Read {page} into frame {event.frame:,}. It stays while the largest part goes by."
+    if event.row < 0:
+        return None
+    key = labels.key(event.input, event.row)
+    if state.action is A.ROUTE:
+        where = "" if operator.inputs == 1 else ", from any input"
+        return f"Key {key} hashes to partition {event.bucket:,}, as will every {key}{where}."
+    return _grouping(state, labels, key) if operator.groups else _three_way(state, labels, key)
+
+
+def aggregates_of(run: Run, row: int, *, so_far: bool = False) -> str:
+    """Of this row's group: in all, or up to this row. Partitioning keeps their order."""
+    ordered, starts = _groups(run)
+    code = run.keys.codes[0][row]
+    rows = ordered[starts[code] : starts[code + 1]]
+    if so_far:
+        rows = rows[: np.argmax(rows == row) + 1]
+    values = ((a.name, a.over(rows, np.zeros_like(rows), 1)[0]) for a in _aggregates(run))
+    return ", ".join(f"{_short(run, name)} {_shown(value)}" for name, value in values)
+
+
+@per_run
+def _groups(run: Run) -> tuple[Ints, Ints]:
+    """The rows, group by group, and where each key code's group starts."""
+    file, count = run.inputs.files[0], run.keys.distinct
+    codes = run.db.codes(file)
+    sizes = np.bincount(codes, minlength=count + 1)
+    return file.rows[stable_order(codes, count)], starts_of(sizes)
+
+
+@per_run
+def _aggregates(run: Run) -> list[Aggregate]:
+    return read_aggregates(run.scenario, run.inputs)
+
+
+def _short(run: Run, name: str) -> str:
+    """The function alone, where all are of one column."""
+    columns = {aggregate.name.partition("(")[2] for aggregate in _aggregates(run)} - {""}
+    return clipped(name, 24) if len(columns) > 1 or "count(" in name else name.partition("(")[0]
+
+
+def _shown(value: object) -> str:
+    if pd.isna(value) is True:
+        return "NULL"
+    return f"{value:.6g}" if isinstance(value, float) else clipped(str(value), 20)
+
+
+def _grouping(state: State, labels: Labels, key: str) -> str | None:
+    event, run, name = state.event, state.run, state.run.algorithm.name
+    bucket, side = f"bucket {event.bucket:,}", SIDES[event.input]
+    match state.action:
+        case A.HASH_PROBE:
+            return f"{side}'s key {key} hashes to {bucket}: if it has an entry, it is there."
+        case A.PROBE if state.chains and (length := int(state.chains.lengths[event.bucket])):
+            return f"{bucket.title()} has {counted(length, 'key')}. Compare until {key} is found."
+        case A.PROBE:
+            return f"{bucket.title()} is empty, so key {key} has no entry."
+        case A.COLLISION:
+            return f"The entry for {labels.key(0, event.other)} shares {bucket}, but is not {key}."
+        case A.MATCH if key == "NULL":
+            return "The entry for NULL is found. In a join NULLs never match, but here they group."
+        case A.MATCH:
+            return f"The entry for {key} is found, so the search stops."
+        case A.CHAIN if name == "group-by":
+            return f"Key {key} starts a group: {aggregates_of(run, event.row, so_far=True)}."
+        case A.CHAIN:
+            return f"Key {key} is new, so it is copied into the table, in {bucket}."
+        case A.FOLD:
+            so_far = aggregates_of(run, event.row, so_far=True)
+            return f"The row is not kept. Group {key} now has {so_far}."
+        case A.DROP_DUPLICATE:
+            return f"Key {key} has been seen before, so this row is dropped and takes no memory."
+        case A.MARK:
+            fate = "will be emitted, once" if name == "intersection" else "will not be emitted"
+            return f"{side} has key {key} too, so its entry is marked: it {fate}."
+        case A.EMIT_ALONE:
+            return (
+                f"This is the first {key}, so it is emitted at once: nothing later can change it."
+            )
+        case A.SWEEP if name == "group-by":
+            return f"No more rows can join group {key}. Emit it: {aggregates_of(run, event.row)}."
+        case A.SWEEP if name == "intersection":
+            return f"The entry for {key} is marked, so both inputs have it. Emit it."
+        case A.SWEEP:
+            return f"S is used up and never marked {key}, so only R has it. Emit it."
+    return None
+
+
+def _three_way(state: State, labels: Labels, key: str) -> str | None:
+    event = state.event
+    if event.other < 0:
+        return None
+    ours, inputs = f"{SIDES[event.input]}'s {key}", state.run.inputs
+    other = SIDES[inputs.resolve(0, event.other)[0]]
+    if state.action is A.EMIT:
+        third = SIDES[inputs.resolve(0, event.slot)[0]]
+        return f"{ours} has a match in {other} and in {third}: row {state.emitted:,} of the result."
+    both = f"{ours} and {other}'s {labels.key(0, event.other)}"
+    if state.action is A.MATCH:
+        return f"{both} are equal. A result row needs a match in both of the other inputs."
+    return f"{both} share bucket {event.bucket:,} but differ: a collision, not a match."

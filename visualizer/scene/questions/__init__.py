@@ -1,0 +1,1 @@
+"""Asks what will happen at the next step."""

@@ -1,0 +1,71 @@
+"""A quiz question, and the moment of a run that it is made from."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import NamedTuple
+
+from engine.common.words import clipped
+from engine.machine.storage import File
+from engine.runs.run import Run
+from engine.tables.table import SIDES
+from engine.trace.events import Action, Actions, Event, listed
+from visualizer.scene.state.labels import Labels
+
+LOOK_AHEAD = 64  # events
+
+
+class Question(NamedTuple):
+    text: str
+    choices: list[str]
+    answer: int  # an index into `choices`
+
+
+class Moment:
+    """An event that is about to happen."""
+
+    def __init__(self, run: Run, labels: Labels, step: int) -> None:
+        self.run, self.labels, self.step = run, labels, step
+        self.before, self.event = listed(run.trace.series.events(step - 1, step + 1))
+        self.action, self.segment = Action(self.event.action), run.trace.series.locate(step)[1]
+
+    @property
+    def file(self) -> File:
+        return self.run.trace.files[self.event.file]
+
+    @property
+    def code(self) -> int:
+        return self.labels.code(self.event.input, self.event.row)
+
+    @property
+    def row(self) -> str:
+        return f"{SIDES[self.event.input]}'s key {self.key(self.event.input, self.event.row)}"
+
+    @property
+    def repeats_key(self) -> bool:
+        side, row = self.before.input, self.before.row
+        is_another = row >= 0 and (side, row) != (self.event.input, self.event.row)
+        return is_another and self.labels.code(side, row) == self.code
+
+    def key(self, side: int, row: int) -> str:
+        return clipped(self.labels.key(side, row), 16)
+
+    def following(self, actions: Actions) -> list[Event] | None:
+        """The unbroken stretch of such events that comes next. None if it is too long to count."""
+        stop = min(self.step + 1 + LOOK_AHEAD, len(self.run.trace))
+        events = listed(self.run.trace.series.events(self.step + 1, stop))
+        stretch = list(takewhile(lambda event: event.action in actions, events))
+        return stretch if len(stretch) < LOOK_AHEAD else None
+
+    def number(self, text: str, answer: int, among: range) -> Question:
+        """Up to four neighbouring numbers. The step decides where the answer falls among them."""
+        start = max(min(answer - self.step % 4, among.stop - 4), among.start)
+        return one_of(text, f"{answer:,}", (f"{n:,}" for n in range(start, among.stop)[:4]))
+
+
+def one_of(text: str, answer: str, choices: Iterable[str]) -> Question:
+    distinct = list(dict.fromkeys(choices))
+    return Question(text, distinct, distinct.index(answer))
+
+
+def either(text: str, first: str, second: str, is_first: bool) -> Question:
+    return Question(text, [first, second], int(not is_first))

@@ -1,0 +1,231 @@
+"""What "Quiz me" asks. A topic looks at events, never at the algorithm, and its answer is what
+the trace does next. It returns None where the screen would not be enough to work that out.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.common.words import counted
+from engine.machine.hashing import Hash
+from engine.tables.table import SIDES
+from engine.trace.events import EMITS, IO, KINDS, Action, Actions, listed
+from visualizer.scene.questions.question import Moment, Question, either, one_of
+
+A = Action
+COMPARES = frozenset(KINDS["compare"])
+LARGEST_BY_HAND = 10_000
+MOST_ROWS_DRAWN, MOST_BITS_DRAWN = 40, 20
+
+
+def _sum(function: Hash, code: int) -> str | None:
+    """The hash's sum without its result, if that can be done in one's head."""
+    if (
+        function.ends is not None
+        or abs(int(function.values(np.array([code]))[0])) > LARGEST_BY_HAND
+    ):
+        return None
+    return function.working(code).rpartition(" = ")[0]
+
+
+def _hashed(at: Moment) -> Question | None:
+    batch, table = at.segment.batch, at.segment.table
+    owner, place = (batch, "partition") if at.action is A.ROUTE else (table, "bucket")
+    function = owner.hash if owner else None
+    if not function or function.buckets < 2:
+        return None
+    if at.repeats_key:  # its sum is still on the stage
+        return None
+    bucket, worked = at.event.bucket, _sum(function, at.code)
+    if at.action is A.ROUTE and batch and batch.kept:
+        if not table or at.segment.counts.get(A.DECIDE) or at.run.scenario.common_keys:
+            return None  # the hash alone does not say which rows stay
+        result = f"{function.name} works out {worked}" if worked else f"it hashes to {bucket:,}"
+        text = f"{at.row} is next, and {result}. Memory keeps {batch.kept}. Where is the row sent?"
+        leaves = bool(at.following(frozenset({A.BUFFER})))
+        return either(text, "To a buffer, bound for disk", "To the hash table", leaves)
+    if worked:
+        text = f"{at.row} is next, and {function.name} works out {worked}. Which {place} is that?"
+        return at.number(text, bucket, range(function.buckets))
+    other = 1 - at.event.input
+    comes_second = at.action is A.HASH_PROBE or at.segment.task == "partition-probe"
+    if not comes_second or at.run.scenario.operator or at.code not in at.run.keys.codes[other]:
+        return None
+    text = f"{at.row} is next. {function.name} sends that key of {SIDES[other]} to {place} "
+    text += f"{bucket:,}. Where does it send this one?"
+    same = f"To {place} {bucket:,}"
+    return one_of(text, same, sorted([same, "To the emptiest one", "To any: it is random"]))
+
+
+def _spills(at: Moment) -> Question | None:
+    """Asked once a row is in its buffer, whatever comes next."""
+    before = at.before
+    if before.action != A.BUFFER or at.action in (A.FLUSH, A.EVICT, A.DECIDE):
+        return None
+    if max(map(len, at.run.inputs.files)) > MOST_ROWS_DRAWN or at.run.scenario.buffer_pages > 1:
+        return None  # the student must see how full the buffer is: saying so would be the answer
+    text = (
+        f"{SIDES[before.input]}'s key {at.key(before.input, before.row)} has gone into "
+        f"{at.run.trace.files[before.file].name}'s buffer. What happens to that buffer now?"
+    )
+    return either(text, "It is written to disk", "It waits", at.action is A.SPILL)
+
+
+def _comparisons(at: Moment) -> Question | None:
+    events, table = at.following(COMPARES | EMITS), at.segment.table
+    if events is None or table is None or len(table.rows) > MOST_ROWS_DRAWN:
+        return None
+    text = f"{at.row} probes bucket {at.event.bucket:,}. How many key comparisons will it make?"
+    count = sum(event.action in COMPARES for event in events)
+    return at.number(text, count, range(count + 4))
+
+
+def _compared(at: Moment) -> Question | None:
+    event = at.event
+    if at.run.inputs.predicate:
+        return None
+    r, s = (event.other, event.row) if event.input else (event.row, event.other)
+    if at.key(0, r) == at.key(1, s) != "NULL" and at.action is not A.MATCH:
+        return None  # they differ only where they are cut short
+    text = f"R's key {at.key(0, r)} is compared with S's key {at.key(1, s)}. What happens?"
+    if A.ADVANCE in at.segment.counts:
+        answer = f"{SIDES[event.input]} moves on" if at.action is A.ADVANCE else "They match"
+        return one_of(text, answer, ["R moves on", "They match", "S moves on"])
+    otherwise = "They only collide" if at.segment.table else "They do not match"
+    return either(text, "They match", otherwise, at.action is A.MATCH)
+
+
+def _next_page(at: Moment) -> Question | None:
+    """In a loop over two inputs: does the inner one go on or start again, or the outer move?"""
+    file, page, trace = at.file, at.event.page, at.run.trace
+    outer, inner = (at.run.inputs.files[at.run.inputs.build ^ other] for other in (0, 1))
+    if file not in (outer, inner) or max(at.run.cost.plan.scans) < 2:
+        return None
+    if (previous := trace.seek(IO, at.step, -1)) is None:
+        return None
+    [last] = listed(trace.series.events(previous, previous + 1))
+    if file is inner and page and last.file != inner.number:
+        return None
+    read = trace.files[last.file]
+    text = (
+        f"The last page read was page {last.page:,} of {read.name}, whose pages are 0 to "
+        f"{read.pages - 1:,}. Which is read now?"
+    )
+    choices = [f"{outer.name}'s next page", f"{inner.name}'s page 0", f"{inner.name}'s next page"]
+    if read is outer:
+        choices.pop()
+    return Question(text, choices, 0 if file is outer else 1 + bool(page))
+
+
+def _lookup(at: Moment) -> Question | None:
+    events = at.following(COMPARES | EMITS | {A.READ_INDEX, A.FETCH}) or []
+    levels, fetches, matches = (
+        sum(event.action in actions for event in events)
+        for actions in ({A.READ_INDEX}, {A.FETCH}, COMPARES)
+    )
+    if not levels or fetches != matches:  # some matches share a page
+        return None
+    text = (
+        f"{at.row} is looked up next. The index has {counted(levels, 'level')}, and lists "
+        f"{counted(matches, 'row')} with that key. How many I/Os does the lookup cost?"
+    )
+    return at.number(text, levels + fetches, range(levels + fetches + 4))
+
+
+def _filtered(at: Moment) -> Question | None:
+    vector = at.segment.filter
+    if vector is None or len(vector.bits) > MOST_BITS_DRAWN:
+        return None
+    text = f"{at.row} maps to bit {at.event.bucket} of the filter, counting from 0. What happens?"
+    dropped = bool(at.following(frozenset({A.DROP_FILTERED})))
+    return either(text, "It is dropped", "It goes on", dropped)
+
+
+def _picked(at: Moment) -> Question | None:
+    side, events = at.event.input, at.following(frozenset({A.PICK}))
+    if not events or len(at.run.inputs.files[side]) > MOST_ROWS_DRAWN:
+        return None
+    rows = sorted(event.row for event in [at.event, *events[:3]])  # in stored order, not sorted
+    choices = [at.key(side, row) for row in rows]
+    if len(set(choices)) < 2:
+        return None
+    text = f"The rows in memory are being sorted. Which key takes place {at.event.bucket + 1:,}?"
+    return one_of(text, at.key(side, at.event.row), choices)
+
+
+def opening(at: Moment) -> Question | None:
+    """What becomes of a pair of partitions, asked before the first event of a phase."""
+    if at.action not in (A.DECIDE, A.LOAD) or at.event.file < 0 or at.before.action == A.DECIDE:
+        return None
+    file, decides = at.file, at.action is A.DECIDE
+    if not file.batch or file.batch.kind != "partition":
+        return None
+    if len(file.batch.files) < 2 or len(file.batch.files[file.input]) < 2:
+        return None
+    build, probe = (files[file.part] for files in file.batch.files.values())
+    outcomes = {
+        "build": f"Build on {build.name}",
+        "reverse": "Swap their roles",
+        "split": "Split them again",
+        "fallback": "Join in chunks",
+        "skip": "Skip the join",
+    }
+    task = at.segment.task if decides else "build"
+    if task not in outcomes or (not decides and (at.event.page or file is not build)):
+        return None
+    keys = len(set(at.run.keys.codes[build.input][build.rows].tolist()))
+    if task == "fallback" and keys > 1:  # the hash is to blame, which the sizes do not show
+        return None
+    if not at.run.scenario.role_reversal:
+        del outcomes["reverse"]
+    text = (
+        f"Next: {build.name}, with {counted(build.pages, 'page')} and "
+        f"{counted(keys, 'distinct key')}, and {probe.name}, with {counted(probe.pages, 'page')}. "
+        f"A hash table holds {counted(at.run.db.budget.room, 'page')}. What is done first?"
+    )
+    return one_of(text, outcomes[task], outcomes.values())
+
+
+def _decision(at: Moment) -> Question | None:
+    """Any other decision: its line of pseudocode, among lines that have just been running."""
+    algorithm, build = at.run.algorithm, at.run.inputs.build
+    earlier = at.run.trace.series.locate(at.step - 1)[1]
+    answer = algorithm.line_of(at.segment.task, A.DECIDE)
+    lines = [line.strip() for line in algorithm.lines(SIDES[build], SIDES[1 - build])]
+    actions = [action for action, count in earlier.counts.items() if count]
+    running = {algorithm.line_of(earlier.task, action) for action in actions} - {answer}
+    # A loop's heading could be said to run at any time.
+    others = sorted(number for number in running if not lines[number].endswith(":"))
+    choices = [lines[number] for number in sorted([answer, *others[:2]])]
+    if len(set(choices)) < 2:
+        return None
+    return one_of("Which line of the pseudocode runs next?", lines[answer], choices)
+
+
+Ask = Callable[[Moment], Question | None]
+
+
+class Topic(NamedTuple):
+    ask: Ask
+    actions: Actions  # of the events that it is tried on
+    most: int  # questions in one phase
+
+
+# Outcomes are listed apart, so that each comes up however rare it is.
+TOPICS = [
+    Topic(_decision, frozenset({A.DECIDE}), 2),
+    Topic(_hashed, frozenset({A.ROUTE, A.HASH_BUILD, A.HASH_PROBE}), 3),
+    Topic(_spills, frozenset({A.SPILL}), 1),
+    Topic(_spills, frozenset({A.ROUTE}), 1),
+    Topic(_comparisons, frozenset({A.PROBE}), 2),
+    Topic(_compared, frozenset({A.MATCH}), 1),
+    Topic(_compared, frozenset({A.COLLISION, A.MISS}), 1),
+    Topic(_compared, frozenset({A.ADVANCE}), 4),
+    Topic(_next_page, frozenset({A.READ}), 5),
+    Topic(_next_page, frozenset({A.LOAD}), 3),
+    Topic(_lookup, frozenset({A.LOOKUP}), 3),
+    Topic(_filtered, frozenset({A.TEST_BIT}), 3),
+    Topic(_picked, frozenset({A.PICK}), 2),
+]
+OPERATOR_TOPICS = [t for t in TOPICS if t.ask in (_decision, _hashed, _spills, _comparisons)]

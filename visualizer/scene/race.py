@@ -1,0 +1,62 @@
+"""Two runs on one I/O clock. At each tick, both have moved the same number of pages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from engine.common.rounding import ceil_div
+from engine.runs.run import Run
+from engine.trace.events import IO
+from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
+from visualizer.scene.scene import picture
+from visualizer.scene.state.colours import colour
+from visualizer.scene.window import AHEAD, AT_ONCE, Request
+
+MOST_TICKS = 600  # a longer race takes several I/Os to a tick
+WHOLE_RACE = 100  # ticks that are sent at once
+
+
+def clock(runs: Sequence[Run]) -> list[int]:
+    """The I/Os done at each tick. A run's finish always has a tick of its own."""
+    longest = max(*(run.io for run in runs), 1)
+    stride = ceil_div(longest, MOST_TICKS)
+    return sorted({*range(1, longest, stride), *(max(run.io, 1) for run in runs)})
+
+
+def step_at(run: Run, io: int) -> int:
+    """The step of that I/O. With its last I/O a run finishes: only I/O takes time here."""
+    return run.trace.series.position(IO, io - 1) if io < run.io else len(run.trace) - 1
+
+
+def window(runs: Sequence[Run], request: Request) -> dict[str, Any]:
+    """The ticks around the one asked for, in the form that the player's cursor takes."""
+    times = clock(runs)
+    tick = request.step + (request.direction if request.mark else 0)
+    tick = min(max(tick, 0), len(times) - 1)
+    behind, ahead = (AHEAD if request.ahead else AT_ONCE)["page"][:: request.direction]
+    ticks = range(len(times))
+    if len(ticks) > WHOLE_RACE:
+        ticks = ticks[max(tick - behind, 0) : tick + ahead + 1]
+    return {
+        "stops": [{"step": each, "io": times[each], "marks": ["page"]} for each in ticks],
+        "lanes": [_lane(run, [step_at(run, times[each]) for each in ticks]) for run in runs],
+        "unit": "page",
+        "step": tick,
+        "serial": request.serial,
+    }
+
+
+def _lane(run: Run, steps: list[int]) -> dict[str, Any]:
+    scene = picture(run, sorted(set(steps)))  # a finished run stays at its last step
+    return {"stops": scene["stops"], "stays": scene["stays"]}
+
+
+def overview(runs: Sequence[Run], names: Sequence[str]) -> dict[str, Any]:
+    times, first = clock(runs), min(runs, key=lambda run: run.io)
+    bands = [(0, "Both are running")]
+    if first.io < times[-1]:
+        bands.append((times.index(max(first.io, 1)), f"{names[runs.index(first)]} has finished"))
+    lanes = [
+        {"name": name, "io": run.io, "colour": colour(run.scenario.algorithm)}
+        for run, name in zip(runs, names, strict=True)
+    ]
+    return {"steps": len(times), "stage": [WIDTH, HEIGHT], "bands": bands, "lanes": lanes}

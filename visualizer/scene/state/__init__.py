@@ -1,0 +1,1 @@
+"""What memory and disk hold after a step, and what each thing is called."""

@@ -1,0 +1,94 @@
+"""How rows and files are named and coloured on screen."""
+
+from functools import cache
+from os.path import commonprefix
+
+import pandas as pd
+
+from engine.common.words import clipped
+from engine.machine.storage import File
+from engine.runs.run import Run
+from engine.trace.events import Action, Event
+
+# Okabe and Ito's colour-blind-safe hues, darkened to carry white text. player.css has the same
+# as c0, c1 and so on. Colour is never the only sign: R's rows are square, and S's are round.
+COLOURS = ("#0072B2", "#C65300", "#00805E", "#A8508A", "#8A6D00", "#3F7F9F")
+SHOWN_COLUMNS, LONGEST_CHIP = 8, 6
+
+
+def short_name(file: File) -> str:
+    return "index" if file.captions else file.name.replace(" run ", "")
+
+
+class Labels:
+    def __init__(self, run: Run) -> None:
+        self._run, self._inputs = run, run.inputs
+        self._columns = [
+            {str(name): column.array for name, column in table.frame.items()}
+            for table in run.inputs.tables
+        ]
+        self._partitioned = any(batch.kind == "partition" for batch in run.trace.batches)
+        self.resolve = run.inputs.resolve
+        self._whole_key = cache(self._label)
+        self.key, self.values = cache(self._key), cache(self._values)
+        sample = {
+            self._whole_key(side, row)
+            for side, table in enumerate(run.inputs.tables)
+            for row in range(min(len(table), 60))
+        } - {"NULL"}
+        self.key_length = min(max(map(len, sample), default=1), LONGEST_CHIP)
+        shared = commonprefix(list(sample)) if len(sample) > 1 else ""  # noqa: RUF071
+        self._shared = shared if len(shared) > 2 else ""
+
+    def short_key(self, side: int, row: int, length: int) -> str:
+        """A key in at most `length` letters. The first to go are those that all keys start with."""
+        key = self._whole_key(side, row)
+        if len(key) > length and self._shared and key.startswith(self._shared):
+            key = "…" + key[min(len(self._shared), len(key) - length + 1) :]
+        return clipped(key, length)
+
+    def test(self, event: Event) -> str:
+        """The predicate, with the values that it has just been given."""
+        predicate = self._inputs.predicate
+        if not predicate or event.action not in (Action.MATCH, Action.REJECT):
+            return ""
+        rows = {event.input: event.row, 1 - event.input: event.other}
+        values = (clipped(self.cell(s, rows[s], name), 16) for s, name in predicate.columns.items())
+        return f"{clipped(predicate.text, 50)} (for {' and '.join(values)})"
+
+    def code(self, side: int, row: int) -> int:
+        side, row = self.resolve(side, row)
+        return int(self._run.keys.codes[side][row])
+
+    def others(self, side: int, row: int) -> str:
+        """A row's values apart from its key."""
+        keys = {pair[side] for pair in self._inputs.columns}
+        names = [name for name in self._columns[side] if name not in keys][:SHOWN_COLUMNS]
+        return " ".join(self.cell(side, row, name) for name in names)
+
+    def cell(self, side: int, row: int, column: str) -> str:
+        value = self._columns[side][column][row]
+        return "NULL" if pd.isna(value) is True else clipped(" ".join(str(value).split()), 40)
+
+    def tone(self, file: File) -> str:
+        """Partitions have a colour each, if they are few. Otherwise each input has one."""
+        if file.batch and file.batch.kind == "partition":
+            parts = len(file.batch.files[file.input])
+            return f"c{file.part if 1 < parts <= len(COLOURS) else file.input}"
+        return "plain" if self._partitioned else f"c{file.input}"
+
+    def _key(self, side: int, row: int) -> str:
+        """Short enough for a sentence. A long key keeps both its ends."""
+        key = self._whole_key(side, row)
+        return key if len(key) <= 26 else f"{key[:12]}…{key[-13:]}"
+
+    def _label(self, side: int, row: int) -> str:
+        if self._inputs.columns:
+            return self._run.keys.label(self.code(side, row))
+        tested = self._inputs.predicate.columns if self._inputs.predicate else {}
+        return self.cell(side, row, tested.get(side, next(iter(self._columns[side]))))
+
+    def _values(self, side: int, row: int) -> str:
+        names = list(self._columns[side])[:SHOWN_COLUMNS]
+        cells = (f"{clipped(name, 40)}: {self.cell(side, row, name)}" for name in names)
+        return "\n".join([f"{self._inputs.tables[side].name}, row {row}", *cells])

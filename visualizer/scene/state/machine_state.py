@@ -1,0 +1,235 @@
+"""What memory and disk hold just after any step, worked out from the trace's events alone."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from engine.common.arrays import Ints, cut
+from engine.machine.storage import Batch, File
+from engine.primitives.streaming.pool import Snapshot
+from engine.runs.run import Run
+from engine.trace.events import EMITS, IO, READS, Action, Event, Events, among, listed
+from engine.trace.segment import Segment
+from visualizer.scene.state.catalog import catalog
+from visualizer.scene.state.chains import Chains
+from visualizer.scene.state.frames import Frame, Frames
+
+A = Action
+INSERTS = frozenset({A.BUFFER, A.MOVE, A.HOLD, A.CHAIN})
+# After one of these, the row's old place shows it as dealt with.
+SETTLING = frozenset(
+    {A.BUFFER, A.MOVE, A.CHAIN, A.PICK, A.PROBE, A.LOOKUP, A.DROP_NULL, A.DROP_FILTERED}
+)
+CHANGES = IO | INSERTS | SETTLING | {A.SET_BIT, A.ARRANGE}
+
+
+class State:
+    """Moves forward through a run. Going on from the last step is cheap; so is any jump."""
+
+    event: Event
+    action: Action
+    segment: Segment
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.files = run, run.trace.files
+        self.step, self.origin = -1, -1  # the origin is the segment's first step
+        self.io = self.emitted = 0
+        self.frames, self.catalog = Frames(run.inputs.files), catalog(run)
+
+    def visit(self, steps: Sequence[int]) -> Iterator["State"]:
+        """Stop just after each of these ascending steps."""
+        series = self.run.trace.series
+        for _, stretch in groupby(enumerate(steps), lambda pair: pair[1] - pair[0]):
+            first, *rest = (step for _, step in stretch)
+            self._jump_before(first)
+            for start, segment, events in series.blocks(first, first + len(rest) + 1):
+                if start >= self.origin + len(self.segment):
+                    self._enter(start, segment)
+                numbered = listed(self._numbered(events))
+                for self.step, self.event in enumerate(numbered, start):
+                    self.action = Action(self.event.action)
+                    self._take(self.event)
+                    yield self
+
+    @property
+    def batch(self) -> Batch | None:
+        """The pass that is running, or else the one that wrote what is being read."""
+        segment, file = self.segment, self.event.file
+        decided_on = self.files[file].batch if segment.note and file >= 0 else None
+        earlier = (b for b in reversed(self.run.trace.batches) if b.born <= self.tick + 1)
+        return segment.batch or segment.source or decided_on or next(earlier, None)
+
+    @property
+    def chains(self) -> Chains | None:
+        """The hash table that the event is about, where each input has one."""
+        if len(self.tables) < 2:
+            return next(iter(self.tables.values()), None)
+        return self.tables[max(self.event.input, 0) ^ (self.action is not A.CHAIN)]
+
+    @property
+    def entry(self) -> int:
+        """The number by which the hash table knows the event's row."""
+        shared = self.segment.table and self.segment.table.shared
+        return self.event.row + (self.run.inputs.first_row(self.event.input) if shared else 0)
+
+    def pages_on_disk(self, files: Sequence[File]) -> Ints:
+        """For one file, or for all that one pass writes of one input."""
+        sealed = files[0].sealed <= self.tick
+        return (self.catalog.pages if sealed else self.written)[_numbers(files)].copy()
+
+    def rows_so_far(self, files: Sequence[File]) -> Ints:
+        """On disk, waiting in each file's buffer, or joined in memory in partition 0's stead."""
+        first, sizes = files[0], self.catalog.rows[_numbers(files)]
+        on_disk = np.minimum(self.pages_on_disk(files) * first.rows_per_page, sizes)
+        rows = np.maximum(on_disk, self.filled[_numbers(files)])
+        if first.batch and first.input in first.batch.resident_rows:
+            if first.sealed <= self.tick:
+                rows[0] += first.batch.resident_rows[first.input]
+            elif self.chains and self.chains.table.input == first.input:
+                rows[0] = self.chains.inserted
+            elif self.chains and first.sealed == self.tick + 1:
+                rows[0] = self.probes
+        return rows
+
+    def _numbered(self, events: Events) -> Events:
+        """In an exchange every worker's frames are on the stage, so each needs its own number."""
+        crew = self.segment.crew
+        if crew and crew.exchanges:
+            events = events.copy()
+            events["frame"] += events["worker"] * len(self.segment.leases)
+        return events
+
+    def _jump_before(self, step: int) -> None:
+        series = self.run.trace.series
+        origin, segment = series.locate(step)
+        if origin != self.origin or step <= self.step:
+            self._enter(origin, segment)
+        if self.step + 1 < step:
+            events = segment.only(CHANGES, self.step + 1 - origin, step - origin, net=True)
+            self._take_all(self._numbered(events))
+        self.io, self.emitted = (series.count_before(actions, step) for actions in (IO, EMITS))
+
+    def _enter(self, origin: int, segment: Segment) -> None:
+        self.origin, self.segment, self.step = origin, segment, origin - 1
+        self.tick = self.run.trace.tick_at(origin)
+        self.frames.clear()
+        self.written, self.filled = np.zeros((2, len(self.files)), np.int64)  # pages and rows
+        self.last_read: dict[int, int] = {}  # page, by file
+        self.settled = [np.zeros(len(file), bool) for file in self.run.inputs.files]
+        self.probes = 0
+        self.changes = 0  # grows whenever anything above does
+        for lease in segment.leases:
+            size = self.run.inputs.disk.rows_per_page[lease.input]
+            for nth, start in enumerate(range(0, len(lease.rows), size)):
+                rows, page = lease.rows[start : start + size], lease.page + nth
+                self.frames.fill(lease.frames[nth], Frame(lease.input, rows, lease.file, page))
+                self.last_read[lease.file] = page
+        self.tables: dict[int, Chains] = {}  # by input
+        if segment.pool and segment.batch:
+            self._enter_pool(segment.pool, segment.batch)
+        elif table := segment.table:
+            chains = self.tables[table.input] = Chains(table)
+            chains.insert(len(table.rows) - segment.counts.get(A.CHAIN, 0))
+        if vector := segment.filter:
+            self.bits = vector.bits & (A.SET_BIT not in segment.counts)
+
+    def _enter_pool(self, pool: Snapshot, batch: Batch) -> None:
+        for frame, (side, part), page, rows in pool.contents():
+            held = Frame(side, rows, batch.files[side][part].number, page)
+            self.frames.fill(frame, held, by_insert=True)
+        for side, files in batch.files.items():
+            self.written[_numbers(files)] = pool.written[side]
+        for side, table in sorted(pool.tables.items()):
+            self.tables[side] = Chains(table)
+            self.tables[side].insert(table.held)
+        for side, handled in enumerate(pool.handled):
+            self.settled[side][self.files[side].rows[:handled]] = True
+
+    def _take(self, event: Event) -> None:
+        self.io += event.action in IO
+        self.emitted += event.action in EMITS
+        if event.action not in CHANGES:
+            return
+        if event.action in SETTLING:
+            self.settled[event.input][event.row] = True
+        self.probes += event.action == A.PROBE
+        if event.action == A.SET_BIT:
+            self.bits[event.bucket] = True
+        elif event.action == A.CHAIN and self.chains:
+            self.chains.insert_one()
+        elif event.action == A.HOLD and event.bucket == 0:  # a new group replaces the last one
+            self._let_go_of_group()
+        self.changes += 1
+        if event.action in IO or event.action == A.ARRANGE:
+            self._move_page(event)
+        elif event.action in INSERTS and (event.action != A.CHAIN or event.file < 0):
+            self._insert(event, np.array([event.row]))
+
+    def _take_all(self, events: Events) -> None:
+        """The same as taking each in turn, but skipping what a later event overwrites."""
+        actions, frames, nth = events["action"], events["frame"], np.arange(len(events))
+        for side, settled in enumerate(self.settled):
+            settled[events["row"][among(events, SETTLING) & (events["input"] == side)]] = True
+        self.changes += 1
+        self.probes += int((actions == A.PROBE).sum())
+        if self.segment.filter:
+            self.bits[events["bucket"][actions == A.SET_BIT]] = True
+        for side, chains in self.tables.items():
+            its_own = (events["input"] == side) | chains.table.shared
+            chains.insert(int(((actions == A.CHAIN) & its_own).sum()))
+        io, moves_row = among(events, IO), among(events, INSERTS)
+        moves_row &= (actions != A.CHAIN) | (events["file"] < 0)
+        if len(groups := np.flatnonzero((actions == A.HOLD) & (events["bucket"] == 0))):
+            self._let_go_of_group()
+            moves_row &= (actions != A.HOLD) | (nth >= groups[-1])
+        starts_frame = io | (moves_row & (events["slot"] == 0))
+        frame_started = np.zeros(frames.max(initial=0) + 2, np.int64)
+        frame_started[frames[starts_frame]] = nth[starts_frame]
+        lasts = nth >= frame_started[frames]
+        last_of_file = np.full(len(self.files), -1)
+        last_of_file[events["file"][io]] = nth[io]
+        pages = io & (lasts | (last_of_file[events["file"]] == nth))
+        pages[np.flatnonzero(actions == A.ARRANGE)[-1:]] = True
+        for event in listed(events.compress(pages)):
+            self._move_page(event)
+        inserts = events.compress(moves_row & lasts)
+        inserts = inserts.take(np.argsort(inserts["frame"], kind="stable"))
+        _, firsts, counts = np.unique(inserts["frame"], return_index=True, return_counts=True)
+        for first, rows in zip(listed(inserts[firsts]), cut(inserts["row"], counts), strict=True):
+            self._insert(first, rows)
+
+    def _move_page(self, event: Event) -> None:
+        file = self.files[event.file]
+        if event.action in READS:
+            self._read(file, event.page, event.frame)
+            self.last_read[event.file] = event.page
+        elif event.action == A.ARRANGE:
+            self.frames.clear()
+            for page in range(file.pages):
+                self._read(file, page, self.segment.leases[0].frames[page])
+        else:
+            self.frames.pop(event.frame, None)
+            self.written[event.file] = event.page + 1
+            if event.action == A.EVICT and not self.segment.pool:
+                self.tables = {}
+
+    def _read(self, file: File, page: int, frame: int) -> None:
+        self.frames.fill(frame, Frame(file.input, file.page(page), file.number, page))
+
+    def _insert(self, first: Event, rows: Ints) -> None:
+        """Rows that go into one frame one after another, from this event on."""
+        self.frames.insert(
+            first.frame, first.slot, Frame(first.input, rows, first.file, first.page)
+        )
+        if first.action in (A.BUFFER, A.MOVE):
+            so_far = first.page * self.files[first.file].rows_per_page + first.slot + len(rows)
+            self.filled[first.file] = max(so_far, self.filled[first.file])
+
+    def _let_go_of_group(self) -> None:
+        for frame in self.segment.leases[-1].frames:
+            self.frames.pop(frame, None)
+
+
+def _numbers(files: Sequence[File]) -> slice:
+    return slice(files[0].number, files[0].number + len(files))
