@@ -5,7 +5,7 @@ start in memory, and when a row finds no free frame, the largest goes to disk. S
 change while it runs: it evicts when frames are taken away, and reloads when they come back.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,13 @@ from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import grace, join_pair
 from engine.common.errors import JoinlabError
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.streaming.clean_up import clean_up
 from engine.primitives.streaming.evicting import Partitions
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 
 def adaptive(db: Database, build: File, probe: File) -> None:
@@ -115,12 +113,12 @@ def as_grace(db: Database, build: File, probe: File) -> None:
     grace(db, build, probe)
 
 
-def _partitions_for_least_memory(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
+def _partitions_for_least_memory(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     """Each partition needs a frame even when memory is at its smallest."""
-    if not scenario.memory_schedule:
+    if not settings.memory_schedule:
         return {}
-    least = min(scenario.memory, *(memory for _, memory in scenario.memory_changes()))
-    if count := scenario.frames(least).pool_partitions(1, scenario.partitions):
+    least = min(settings.memory, *(memory for _, memory in settings.memory_changes()))
+    if count := settings.frames(least).pool_partitions(1, settings.partitions):
         return {"partitions": count}
     raise JoinlabError(
         f"{least:,} frames cannot hold the input, the output and two partitions. "

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.trace.events import KIND_OF, Action
 
 if TYPE_CHECKING:
     from engine.costs.sheet import Estimate, Sheet
     from engine.runs.run import Run
-    from engine.runs.scenario import Scenario
 
 HASHING_NEEDS_KEY = "a hash brings only equal keys together"
 
@@ -33,7 +33,7 @@ class Algorithm:
     needs_key: str = ""  # why it cannot join without an equality
     keeps_resident: bool = False  # its formula keeps some rows in memory in each pass
     # Lays the inputs out as it needs them, and returns what its formula must know about them.
-    prepare: Callable[["Scenario", Inputs], dict[str, Any]] = lambda scenario, inputs: {}
+    prepare: Callable[[Settings, Inputs], dict[str, Any]] = lambda settings, inputs: {}
     advanced: bool = False  # left out of comparisons unless it is asked for
     plots: tuple[str, str] = ("fill", "skew")  # the first two under the stage
     report: Callable[["Run"], dict[str, Any]] = lambda db: {}  # its own measured figures

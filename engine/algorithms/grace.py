@@ -5,11 +5,12 @@ is enough if M is about the square root of the build side. Every page is then re
 read again: 3(R + S).
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.common.errors import JoinlabError
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
@@ -18,9 +19,6 @@ from engine.primitives.hashing.partition import partition
 from engine.primitives.hashing.split import Split
 from engine.primitives.hashing.statistics import most_common_keys, why_unsplittable
 from engine.trace.ledger import Cause
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 
 def grace(db: Database, build: File, probe: File) -> None:
@@ -80,8 +78,8 @@ def next_split(db: Database, build: File, label: str) -> Split:
 
 
 def first_split(db: Database, build: File, probe: File) -> Split:
-    scenario, budget = db.settings, db.budget
-    if frames := scenario.common_keys:
+    settings, budget = db.settings, db.budget
+    if frames := settings.common_keys:
         spare = budget.memory - budget.output - 3 * budget.buffer
         if frames > spare:
             raise JoinlabError(
@@ -91,13 +89,13 @@ def first_split(db: Database, build: File, probe: File) -> Split:
         fan_out = min(budget.fan_out, (spare - frames) // budget.buffer + 2)
         function = db.hashes.after(None, fan_out, at_most=fan_out)
         return Split(function, resident=most_common_keys(db, build, probe, frames))
-    if shares := scenario.first_pass_partitions:
+    if shares := settings.first_pass_partitions:
         return Split(db.hashes.after(None, len(shares), shares=shares))
     return next_split(db, build, "")
 
 
-def _given_partitions(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
-    return {"first_pass_partitions": scenario.first_pass_partitions}
+def _given_partitions(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    return {"first_pass_partitions": settings.first_pass_partitions}
 
 
 # How a pair of partitions is joined, here and in the hybrid join.

@@ -4,23 +4,21 @@ It costs R + |R| c, where c is the pages of one lookup, and more memory does not
 when the outer input has few rows. A clustered index keeps a key's matches on the same pages.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.algorithms.definition import Algorithm
 from engine.costs.books import BOOKS
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.primitives.sorting.index import Index, look_up, probe_cost
 
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
-
-def _prepare(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
+def _prepare(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     inner = inputs.files[1 - inputs.build]
-    if scenario.clustered:
+    if settings.clustered:
         inputs.store_sorted(inner.input)
-    index = Index(inputs, inner, scenario.clustered)
-    return {"probe_cost": probe_cost(index, BOOKS[scenario.book].counts_index_pages)}
+    index = Index(inputs, inner, settings.clustered)
+    return {"probe_cost": probe_cost(index, BOOKS[settings.book].counts_index_pages)}
 
 
 INDEX_LOOP = Algorithm(

@@ -7,7 +7,7 @@ On one machine, the workers can instead build and probe a single table in the me
 """
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
@@ -17,6 +17,7 @@ from engine.common.limits import MAX_ROWS
 from engine.common.rounding import ceil_div
 from engine.machine.inputs import Inputs
 from engine.machine.matching import KEEPS
+from engine.machine.settings import Settings
 from engine.machine.storage import Batch, File
 from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe
@@ -24,9 +25,6 @@ from engine.primitives.hashing.exchange import exchange, hottest_keys, stay_put
 from engine.tables.table import SIDES
 from engine.trace.worker_io import report
 from engine.trace.workers import Workers
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 
 def parallel(db: Database, build: File, probe: File) -> None:
@@ -45,18 +43,18 @@ def parallel(db: Database, build: File, probe: File) -> None:
 
 
 def repartition(db: Database, build: File, probe: File) -> tuple[list[File], list[File]]:
-    scenario = db.settings
-    if scenario.exchange == "broadcast":
+    settings = db.settings
+    if settings.exchange == "broadcast":
         reason = (
-            f"A {scenario.how} join keeps rows of {build.name} on their own, and no worker could "
+            f"A {settings.how} join keeps rows of {build.name} on their own, and no worker could "
             "tell that from its copy. So both inputs are repartitioned instead."
         )
     else:
         reason = "One hash sends each row of both inputs to a worker, so equal keys meet on one."
     db.decide("plan", reason)
-    if scenario.spread_hot_keys:
+    if settings.spread_hot_keys:
         spread_hot_keys(db)
-    function = db.hashes.after(None, scenario.workers, at_most=scenario.workers)
+    function = db.hashes.after(None, settings.workers, at_most=settings.workers)
     batch = Batch("partition", 0, function)
     return exchange(db, build, batch), exchange(db, probe, batch)
 
@@ -102,15 +100,15 @@ def share_one_table(db: Database, build: File, probe: File) -> None:
     build_and_probe(db, build, probe)
 
 
-def possible_exchange(scenario: "Scenario", inputs: Inputs) -> str:
+def possible_exchange(settings: Settings, inputs: Inputs) -> str:
     """A side whose rows may go into the result on their own cannot be broadcast."""
-    if scenario.exchange == "broadcast" and KEEPS[scenario.how][inputs.build]:
+    if settings.exchange == "broadcast" and KEEPS[settings.how][inputs.build]:
         return "repartition"
-    return scenario.exchange
+    return settings.exchange
 
 
-def _workers_and_exchange(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
-    return {"workers": scenario.workers, "exchange": possible_exchange(scenario, inputs)}
+def _workers_and_exchange(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    return {"workers": settings.workers, "exchange": possible_exchange(settings, inputs)}
 
 
 PARALLEL = Algorithm(

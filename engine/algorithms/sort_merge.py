@@ -5,18 +5,16 @@ each sort takes two passes. The refined join merges the runs while it joins, whi
 sort's last pass: 3(R + S). An input that is stored in key order is not sorted at all.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.algorithms.definition import Algorithm
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
 from engine.primitives.sorting.merge_join import merge_join
 from engine.primitives.sorting.sort import make_runs, merge_runs
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 
 def sort_merge(db: Database, outer: File, inner: File) -> None:
@@ -58,13 +56,13 @@ def filtered(db: Database, outer: File, inner: File) -> tuple[File, File]:
     return outer, inner
 
 
-def _sort_rules(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
+def _sort_rules(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     r, s = (inputs.stored_order(side) is not None for side in (0, 1))
     return {
         "r_sorted": r,
         "s_sorted": s,
-        "run_pages": scenario.run_pages,
-        "fan_in": scenario.fan_in,
+        "run_pages": settings.run_pages,
+        "fan_in": settings.fan_in,
     }
 
 

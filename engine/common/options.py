@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
 from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_ROWS
 from engine.common.words import unknown
 
 T = TypeVar("T")
@@ -19,6 +20,12 @@ def _split_commas(value: object) -> object:
 
 
 CommaList = Annotated[tuple[T, ...], BeforeValidator(_split_commas)]
+
+
+def option(default: Any, description: str, low: float | None = None, high: Any = MAX_ROWS) -> Any:
+    """A field of `Options`. A number that has a lower limit has an upper one too."""
+    bounds: dict[str, Any] = {} if low is None else {"ge": low, "le": high}
+    return Field(default, description=description, **bounds)
 
 
 class Options(BaseModel):

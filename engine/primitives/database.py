@@ -12,6 +12,7 @@ from engine.costs.budget import Budget
 from engine.machine.hashing import Hashes
 from engine.machine.inputs import Inputs
 from engine.machine.matching import Matcher
+from engine.machine.settings import Settings
 from engine.machine.storage import BufferPool, File, Wish
 from engine.trace.events import Action
 from engine.trace.ledger import Ledger, Moment
@@ -25,20 +26,19 @@ from engine.trace.workers import Workers
 if TYPE_CHECKING:
     from engine.primitives.bit_filter import BitFilter
     from engine.primitives.hashing.exchange import HotKeys
-    from engine.runs.scenario import Scenario
 
 RowPairs = tuple[Ints, ...]  # rows of R, of S and of any T; -1 stands for no row
 
 
 class Database:
-    def __init__(self, scenario: "Scenario", inputs: Inputs, budget: Budget, plan: Plan) -> None:
-        self.settings, self.inputs, self.budget, self.plan = scenario, inputs, budget, plan
-        self.book = BOOKS[scenario.book]
+    def __init__(self, settings: Settings, inputs: Inputs, budget: Budget, plan: Plan) -> None:
+        self.settings, self.inputs, self.budget, self.plan = settings, inputs, budget, plan
+        self.book = BOOKS[settings.book]
         self.disk = inputs.disk
         self.pool = BufferPool(budget.memory)
-        self.hashes = Hashes(inputs.keys, scenario.hash, scenario.seed, scenario.reuse_hash)
+        self.hashes = Hashes(inputs.keys, settings.hash, settings.seed, settings.reuse_hash)
         self.matcher = Matcher(
-            inputs.keys.codes, inputs.keys.distinct, inputs.predicate, scenario.how
+            inputs.keys.codes, inputs.keys.distinct, inputs.predicate, settings.how
         )
         self.ledger = Ledger(plan, inputs.files)
         self.filter: BitFilter | None = None

@@ -1,9 +1,10 @@
 """count, sum, min, max and avg, by SQL's rules: NULLs are skipped, and no values give NULL."""
 
 import re
+from collections.abc import Sequence
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,13 +12,9 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
-from engine.machine.inputs import Inputs
 from engine.tables.keys import encode_keys
 from engine.tables.ordering import check_order
 from engine.tables.table import Table
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 _FORM = re.compile(r"(count|sum|min|max|avg|average)\s*(?:\((.+)\))?", re.IGNORECASE | re.DOTALL)
 
@@ -83,9 +80,11 @@ class Aggregate:
         return np.array([*exact, 0], object)[codes]
 
 
-def read_aggregates(scenario: "Scenario", inputs: Inputs) -> list[Aggregate]:
-    found = [Aggregate(text, inputs.tables[0]) for text in scenario.aggregate]
+def read_aggregates(
+    texts: Sequence[str], table: Table, key: Sequence[tuple[str, ...]]
+) -> list[Aggregate]:
+    found = [Aggregate(text, table) for text in texts]
     for aggregate in found:
-        if (aggregate.name,) in inputs.columns:
+        if (aggregate.name,) in key:
             raise JoinlabError(f"The key and an aggregate are both {aggregate.name!r}. Rename one.")
     return list({aggregate.name: aggregate for aggregate in found}.values())

@@ -1,16 +1,14 @@
 """Seeded tables: one with distinct keys, and one whose rows refer to them."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from engine.common.arrays import Ints
+from engine.common.options import Options
 from engine.tables.table import Table
-
-if TYPE_CHECKING:
-    from engine.runs.scenario import Scenario
 
 MOST_REMEMBERED_ROWS = 500_000
 
@@ -26,9 +24,9 @@ class _Recipe(NamedTuple):
     key_step: int
 
 
-def generate_tables(scenario: "Scenario", r_rows: int, s_rows: int) -> tuple[Table, Table]:
+def generate_tables(options: Options, r_rows: int, s_rows: int) -> tuple[Table, Table]:
     """A sweep runs on the same tables again and again, so the latest few are remembered."""
-    recipe = _Recipe._make(getattr(scenario, name) for name in _Recipe._fields)
+    recipe = _Recipe._make(getattr(options, name) for name in _Recipe._fields)
     make = _remembered if r_rows + s_rows <= MOST_REMEMBERED_ROWS else _generate
     return make(recipe, r_rows, s_rows)
 

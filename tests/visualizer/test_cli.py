@@ -40,7 +40,7 @@ def test_help_shows_each_default_once_and_as_it_is_typed(capsys):
     with pytest.raises(SystemExit):
         main(["run", "--help"])
     text = " ".join(capsys.readouterr().out.split())
-    assert "over and over [1,1] --workers" in text
+    assert "over and over [1,1] --spread-hot-keys" in text
     assert "avg(C) [count]" in text
 
 

@@ -17,13 +17,14 @@ from engine.common.arrays import Ints
 from engine.common.words import counted
 from engine.machine.hashing import Hashes
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.hashing.groups import Rule, entries, group
 from engine.primitives.hashing.partition import check_pairs, partition_all
 from engine.primitives.hashing.split import Split
 from engine.primitives.scan import pass_over
-from engine.tables.aggregates import read_aggregates
+from engine.tables.aggregates import Aggregate, read_aggregates
 from engine.tables.result import stacked
 from engine.trace.events import Action
 from engine.trace.ledger import Cause
@@ -31,7 +32,6 @@ from engine.trace.recording import Phase
 
 if TYPE_CHECKING:
     from engine.runs.run import Run
-    from engine.runs.scenario import Scenario
 
 
 def by_hashing(rule: Rule, db: Database, *files: File, label: str = "") -> None:
@@ -68,7 +68,7 @@ def leave_unread(db: Database, files: Sequence[File], label: str) -> None:
         pass_over(db, file, np.zeros(len(file), bool), phase, Cause.EMPTY, needed=False)
 
 
-def _key_counts(scenario: "Scenario", inputs: Inputs, either_builds: bool) -> dict[str, Any]:
+def _key_counts(settings: Settings, inputs: Inputs, either_builds: bool) -> dict[str, Any]:
     if not either_builds:
         inputs.build = 0
     counts = (int(np.count_nonzero(np.bincount(codes))) or None for codes in inputs.keys.codes)
@@ -86,17 +86,21 @@ def _keys(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def aggregates(settings: Settings, inputs: Inputs) -> list[Aggregate]:
+    return read_aggregates(settings.aggregate, inputs.tables[0], inputs.columns)
+
+
 def _keys_and_aggregates(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
     codes, result = run.keys.codes[0], _keys(run, rows)
-    for aggregate in read_aggregates(run.scenario, run.inputs):
+    for aggregate in aggregates(run.scenario, run.inputs):
         by_key = aggregate.over(np.arange(len(codes)), codes, run.keys.distinct)
         result.insert(len(result.columns), aggregate.name, by_key.array.take(codes[rows[0]]))
     return result
 
 
-def _prepare_aggregates(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
-    read_aggregates(scenario, inputs)  # so that a mistake shows before the run
-    return _key_counts(scenario, inputs, either_builds=False)
+def _prepare_aggregates(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    aggregates(settings, inputs)  # so that a mistake shows before the run
+    return _key_counts(settings, inputs, either_builds=False)
 
 
 def _operator(name: str, rule: Rule, lines: str, **details: Any) -> Operator:

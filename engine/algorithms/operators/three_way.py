@@ -14,6 +14,7 @@ from engine.algorithms.operators.definition import PARTITION_LINES, Held, Operat
 from engine.algorithms.operators.grouping import leave_unread
 from engine.common.arrays import Ints
 from engine.machine.inputs import Inputs
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.hashing.partition import check_pairs, partition_all
@@ -26,7 +27,6 @@ from engine.trace.ledger import Cause
 
 if TYPE_CHECKING:
     from engine.runs.run import Run
-    from engine.runs.scenario import Scenario
 
 
 def three_way(db: Database, *files: File, label: str = "") -> None:
@@ -68,7 +68,7 @@ def _cannot_split(db: Database, *files: File) -> bool:
     return is_hot or not db.hashes.can_separate(earlier, codes)
 
 
-def _third_size(scenario: "Scenario", inputs: Inputs) -> dict[str, Any]:
+def _third_size(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     inputs.build = 0
     return {"t_pages": inputs.files[2].pages}
 

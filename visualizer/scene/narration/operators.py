@@ -54,7 +54,7 @@ def _groups(run: Run) -> tuple[Ints, Ints]:
 
 @per_run
 def _aggregates(run: Run) -> list[Aggregate]:
-    return read_aggregates(run.scenario, run.inputs)
+    return read_aggregates(run.scenario.aggregate, run.inputs.tables[0], run.inputs.columns)
 
 
 def _short(run: Run, name: str) -> str:

@@ -124,7 +124,7 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
 
 def text(name: str, label: str, **look: Any) -> None:
     default = OPTIONS[name].default
-    look = {"placeholder": EXAMPLES.get(name) if default is None else str(default), **look}
+    look = {"placeholder": EXAMPLES.get(name) if default is None else f"{default:g}", **look}
     st.text_input(label, **_bound(name, _in_link(name) or ""), help=_help(name), **look)
 
 

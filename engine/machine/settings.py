@@ -1,0 +1,99 @@
+"""How a join is to run: all that an algorithm may ask about, as `db.settings`."""
+
+import re
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from engine.common.limits import MAX_MEMORY, MAX_PARTITIONS, MAX_ROWS
+from engine.common.options import CommaList, option
+from engine.costs.budget import MAX_WORKERS, Budget, budget
+from engine.costs.rules import Rules, restated
+from engine.machine.expression import MAX_BUCKETS, parse_levels
+from engine.machine.hashing import HASH_NAMES
+from engine.machine.matching import How
+
+Positive = Annotated[int, Field(ge=1, le=MAX_ROWS)]
+
+
+class Settings(Rules[Positive]):
+    # A run takes less for these than a formula does.
+    memory: int = Field(10, description="M, in frames of one page", le=MAX_MEMORY)
+    build: Literal["smaller", "left", "right"] = restated(
+        "build", description="the build side or outer loop: smaller, left or right"
+    )
+    partitions: int | None = restated("partitions", ge=2, le=MAX_PARTITIONS)
+    first_pass_partitions: CommaList[Positive] | None = restated(
+        "first_pass_partitions", description="Grace: uneven first partitions, in these proportions"
+    )
+    workers: int = restated("workers", ge=1, le=MAX_WORKERS)
+
+    how: How = option("inner", "inner, left, right, full, semi or anti")
+    where: str | None = option(None, "a predicate beside the key, such as 'R.a < S.b'")
+    hash: str = option("mixed", ", ".join(HASH_NAMES) + ", or arithmetic in k with ; per level")
+    seed: int = option(0, "for generated data and the mixed hash", 0, 2**32 - 1)
+    buckets: int | None = option(None, "buckets in the hash table [one per row]", 1, MAX_BUCKETS)
+    filter_bits: int = option(0, "size of the bit-vector filter; 0 for none", 0, 2**26)
+    role_reversal: bool = option(True, "build on whichever part of a pair is smaller")
+    reuse_hash: bool = option(False, "use the first hash function at every level (a mistake)")
+    common_keys: int = option(0, "Grace: frames that keep the most common keys in memory", 0)
+    estimated_pages: int | None = option(None, "hybrid: plan for a build side of this size", 1)
+    memory_schedule: Annotated[CommaList[str], Field(max_length=20)] | None = option(
+        None, "adaptive: PERCENT:M,… changes the memory once that share of the rows is read"
+    )
+    arrivals: Annotated[CommaList[Positive], Field(max_length=100)] = option(
+        (1, 1), "symmetric: rows that R sends, then S, and so on, over and over [1,1]"
+    )
+    spread_hot_keys: bool = option(False, "parallel: deal a hot key's rows out to all workers")
+    aggregate: Annotated[CommaList[str], Field(min_length=1, max_length=20)] = option(
+        ("count",), "group-by: any of count, count(C), sum(C), min(C), max(C) and avg(C)"
+    )
+
+    def frames(self, memory: int | None = None) -> Budget:
+        frames = budget(self.book, self.algorithm, memory or self.memory, **self.course_rules())
+        return replace(frames, fan_out=min(frames.fan_out, MAX_PARTITIONS))
+
+    def memory_changes(self) -> list[tuple[int, int]]:
+        """The schedule, as percentages and frames."""
+        steps = (step.split(":") for step in self.memory_schedule or ())
+        return [(int(percent), int(memory)) for percent, memory in steps]
+
+    def course_rules(self) -> dict[str, Any]:
+        """The options that change both the run and its formula."""
+        names = ("kept_frames", "buffer_pages", "fudge", "partitions")
+        rules = {name: getattr(self, name) for name in names}
+        if self.algorithm == "hybrid" and not self.partitions and self.hash not in HASH_NAMES:
+            # Hybrid would choose its own number of partitions, and fold a typed `k % 3` into it.
+            typed = parse_levels(self.hash)[0].modulus or 0
+            rules["partitions"] = typed if 2 <= typed < self.memory // self.buffer_pages else None
+        return rules
+
+    @field_validator("hash")
+    @classmethod
+    def _parses(cls, text: str) -> str:
+        if text.strip().lower() in HASH_NAMES:
+            return text.strip().lower()
+        parse_levels(text)
+        return text
+
+    @field_validator("memory_schedule")
+    @classmethod
+    def _is_schedule(cls, steps: tuple[str, ...]) -> tuple[str, ...]:
+        earlier = -1
+        for step in steps:
+            found = re.fullmatch(r"([0-9]{1,2}) *: *([0-9]{1,6})", step)
+            if not (found and int(found[1]) > earlier and 0 < int(found[2]) <= MAX_MEMORY):
+                raise ValueError(
+                    f"memory-schedule cannot have {step[:40]!r}. Give rising percentages below "
+                    f"100, each with 1 to {MAX_MEMORY:,} frames, such as 30:6,70:12."
+                )
+            earlier = int(found[1])
+        return steps
+
+    @field_validator("arrivals")
+    @classmethod
+    def _in_pairs(cls, bursts: tuple[int, ...]) -> tuple[int, ...]:
+        if not bursts or len(bursts) % 2:
+            raise ValueError("arrivals takes pairs of numbers: 3,1 is three rows of R to one of S.")
+        return bursts
