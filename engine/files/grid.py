@@ -1,7 +1,7 @@
 """From rows of text cells, as a CSV file or a sheet holds them, to a table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -30,7 +30,10 @@ class Loaded(NamedTuple):
     notes: tuple[str, ...]  # whatever the reader decided that the user may want to check
 
 
-def read_grid(rows: Iterable[Row], name: str, source: str, place: Place) -> Loaded:
+def read_grid(
+    rows: Iterable[Row], name: str, source: str, place: Place, text: Container[int] = ()
+) -> Loaded:
+    """`text` has the positions of the columns that are typed as text, once the rows are read."""
     rows = iter(rows)
     blank = 0
     for first in rows:
@@ -64,7 +67,8 @@ def read_grid(rows: Iterable[Row], name: str, source: str, place: Place) -> Load
     if has_totals_label(read) and ends_in_sums(read):
         read = read.slice(0, kept - 1)
         notes.append(f"{source}: the last row holds the totals of its columns, and was left out.")
-    table = Table(name, read.to_pandas())
+    untyped = [column for position, column in enumerate(names) if position not in text]
+    table = Table(name, read.to_pandas(), untyped)
     if at:
         table.header_guess = f"The header was guessed: {header_place}."
     return Loaded(table, (*notes, *_doubts(read, header, source)))

@@ -69,4 +69,4 @@ def read_keys(text: str, name: str) -> Loaded:
     separator = r"[,;]? ?[\r\n]+|[,;\t]" if re.search(r"[,;\t\n]", text) else r"\s+"
     parts = re.split(separator, text, maxsplit=limits.MAX_ROWS)
     keys = [part.strip() or None for part in (parts if parts[-1] else parts[:-1])]
-    return Loaded(Table(name, pd.DataFrame({"key": keys}, dtype="str")), ())
+    return Loaded(Table(name, pd.DataFrame({"key": keys}, dtype="str"), untyped=["key"]), ())

@@ -52,7 +52,9 @@ def read_xlsx(data: bytes, name: str, source: str, wanted: str | None = None) ->
     is_one_of_several = wanted or any(other.cells.height > 1 for other in others)
     place = f"{source}:{title}" if is_one_of_several else source
     name = name if wanted is None else title
-    table, notes = read_grid(_rows(sheet), name, place, lambda index: f"{place}, row {index + 1}")
+    text = set(range(sheet.end[1] + 1 if sheet.end else 0))
+    rows = _rows(sheet, text)
+    table, notes = read_grid(rows, name, place, lambda index: f"{place}, row {index + 1}", text)
     table.elsewhere = {
         folded(column): f"Sheet {title!r} was read, and sheet {other.title!r} has that column: "
         f"choose it, in a command as {source}:{other.title}."
@@ -91,10 +93,13 @@ def _sheets(book: CalamineWorkbook) -> list[_Sheet]:
     return sorted(found, key=lambda sheet: (sheet.cells.height < 2, sheet.cells.width < 2))
 
 
-def _rows(sheet: CalamineSheet) -> Iterator[list[str]]:
+def _rows(sheet: CalamineSheet, text: set[int] | None = None) -> Iterator[list[str]]:
+    """A column's position is taken out of `text` when it shows a cell that is not text."""
     if sheet.start:
         margin = [""] * sheet.start[1]  # so that messages count columns from A
         for cells in sheet.iter_rows(preserve_errors=True):
+            if text:
+                text -= {at for at, c in enumerate(cells, len(margin)) if not isinstance(c, str)}
             row = [_text(cell) for cell in cells]
             yield margin + row if any(row) else []
 

@@ -207,4 +207,5 @@ def _intermediate(step: Step) -> Table:
             f"{step.name} has {step.run.result_rows:,} rows, and an intermediate result may have "
             f"{MAX_ROWS:,}. Choose an order in which that join comes later."
         )
-    return Table(step.name, step.run.result)
+    left, right = step.run.inputs.tables
+    return Table(step.name, step.run.result, left.untyped | (right.untyped - set(left.columns)))

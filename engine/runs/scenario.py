@@ -13,6 +13,7 @@ from engine.common.options import CommaList, Options, option
 from engine.costs.rules import restated
 from engine.machine.settings import Positive, Settings
 from engine.runs.operator_examples import ALL_EXAMPLES
+from engine.tables.keys import KeyType
 from engine.tables.table import Table
 
 DEFAULT_EXAMPLE = "first-spill"
@@ -27,6 +28,9 @@ class _Data(Options):
 
     inputs: tuple[Table, ...] = Field((), description="the tables R and S", exclude=True)
     on: Name | tuple[Name, ...] | None = option(None, "the key: KEY[=KEY][,…], or none")
+    key_type: CommaList[KeyType] = option(
+        ("auto",), "how keys compare: auto, text, number or time; or one for each key column"
+    )
     example: str | None = option(None, "a ready example: " + ", ".join(ALL_EXAMPLES))
     r_pages: int | None = option(None, "generate R with this many pages", 0)
     s_pages: int | None = option(None, "generate S with this many pages", 0)

@@ -41,6 +41,14 @@ def column_text(column: "pd.Series[Any]") -> pa.Array:
     return as_text(as_arrow(column))
 
 
+def holds_strings(column: "pd.Series[Any]") -> bool:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return holds_strings(column.cat.categories.to_series())
+    if isinstance(column.dtype, pd.ArrowDtype):
+        return column.dtype.type is str
+    return pd.api.types.infer_dtype(column) == "string"
+
+
 def cell_text(value: Any) -> str | None:
     if isinstance(value, str):
         return value

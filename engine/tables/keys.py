@@ -7,7 +7,7 @@ Otherwise they compare as text, in Unicode's composed form. NULL matches nothing
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ from numpy.typing import NDArray
 from engine.common.arrays import Mask
 from engine.tables.cells import TEXT, as_arrow, as_text
 from engine.tables.key_values import Bits, Decimals, Integers, Ints, Texts, Tuples, Values, WithNull
+
+KeyType = Literal["auto", "text", "number", "time"]
 
 # An exponent needs its sign, as programs write it: 12E3 is more often a code than a number.
 NUMBER = r"^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][+-]\d{1,3})?$"

@@ -59,7 +59,8 @@ def table_query(tables: Sequence[Table], on: str | Sequence[str] | None = None) 
             else:
                 wanted = f"{table.name}.{column}" if column in taken else column
                 names[column] = unused(wanted, taken | set(names.values()))
-        renamed.append(Table(table.name, table.frame.rename(columns=names)))
+        untyped = [names[column] for column in table.untyped]
+        renamed.append(Table(table.name, table.frame.rename(columns=names), untyped))
         keys.append([(before[a], names[b]) for a, b in key])
     return Query(renamed, keys)
 

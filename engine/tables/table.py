@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from engine.common import limits
 from engine.common.errors import JoinlabError
-from engine.tables.cells import TEXT, as_arrow, as_text, joined_bytes
+from engine.tables.cells import TEXT, as_arrow, as_text, holds_strings, joined_bytes
 
 SIDES = "RST"  # the inputs, as the books name them
 _HEADER_ROWS = 9  # under a title or a row of groups, the real column names may be this far down
@@ -21,9 +21,13 @@ _VIEWS = {pd.ArrowDtype(pa.string_view()): TEXT, pd.ArrowDtype(pa.binary_view())
 
 
 class Table:
-    """Equal by name and content. Later changes to the caller's DataFrame do not reach it."""
+    """Equal by name and content. Later changes to the caller's DataFrame do not reach it.
 
-    def __init__(self, name: str, frame: pd.DataFrame) -> None:
+    A CSV file cannot say whether 3.10 is a number or a label, so its columns are `untyped`.
+    Any other column of strings is text because its source says so.
+    """
+
+    def __init__(self, name: str, frame: pd.DataFrame, untyped: Iterable[str] = ()) -> None:
         if not isinstance(frame, pd.DataFrame):
             raise JoinlabError(f"{name} must be a DataFrame, not a {type(frame).__name__}.")
         self.name = name
@@ -31,6 +35,7 @@ class Table:
         self.header_guess = ""
         self.elsewhere: Mapping[str, str] = {}  # by folded name: where else the file has it
         self.columns = [str(column) for column in frame.columns]
+        self.untyped = frozenset(untyped).intersection(self.columns)
         check_size(name, *frame.shape)
         check_names(name, self.columns)
         self._index_names = [str(level) for level in frame.index.names if level is not None]
@@ -58,6 +63,7 @@ class Table:
     @cached_property
     def digest(self) -> str:
         digest = hashlib.sha256(repr((self.name, len(self), self.columns)).encode())
+        digest.update(repr(sorted(self.untyped)).encode())
         for _, column in self.frame.items():
             digest.update(repr(column.dtype).encode())
             if column.dtype == object:  # 1 and "1" are spelled alike
@@ -70,6 +76,10 @@ class Table:
                 digest.update(pc.binary_length(texts).fill_null(-1).to_numpy().tobytes())
                 digest.update(joined_bytes(texts.drop_null()))
         return digest.hexdigest()
+
+    def is_text(self, column: str) -> bool:
+        """Whether the column is typed as text."""
+        return column not in self.untyped and holds_strings(self.frame[column])
 
     def column(self, name: str) -> str:
         """The column that a typed name means: exactly, or else ignoring case and padding."""
