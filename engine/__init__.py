@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from engine.common.errors import JoinlabError
 
 if TYPE_CHECKING:
-    from engine.costs import cost
+    from engine.costs import Cost
     from engine.plans.sources import chain
     from engine.runs.run import Run, execute, join, operate
     from engine.runs.scenario import Scenario
@@ -16,13 +16,29 @@ __all__ = ["JoinlabError", "Run", "Scenario", "chain", "cost", "execute", "join"
 # Loaded on first use, so that working out a formula does not wait for pandas.
 _HOMES = {
     "chain": "plans.sources",
-    "cost": "costs",
     "Run": "runs.run",
     "execute": "runs.run",
     "join": "runs.run",
     "operate": "runs.run",
     "Scenario": "runs.scenario",
 }
+
+
+def cost(**options: Any) -> "Cost":
+    """Price one algorithm. The options are the fields of `engine.costs.Problem`."""
+    from engine.costs import Problem, solve
+
+    problem = Problem(**options)
+    load_formulas(problem.algorithm)
+    return solve(problem)
+
+
+def load_formulas(*algorithms: str | None) -> None:
+    """An algorithm may keep its formula in its own file, which brings numpy and pandas with it."""
+    from engine.costs.formulas import KNOWN_FORMULAS
+
+    if any(name and name not in KNOWN_FORMULAS for name in algorithms):
+        import_module("engine.algorithms")
 
 
 def __getattr__(name: str) -> Any:

@@ -22,4 +22,4 @@ ALGORITHMS = {
     for found in vars(import_module(f"{__name__}.{file}")).values()
     if isinstance(found, Algorithm)
 }
-BASIC = [name for name, algorithm in ALGORITHMS.items() if not algorithm.advanced]
+BASIC = [name for name, algorithm in ALGORITHMS.items() if not algorithm.formula.advanced]

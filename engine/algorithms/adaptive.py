@@ -12,6 +12,7 @@ import numpy as np
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import grace, join_pair
 from engine.common.errors import JoinlabError
+from engine.costs.formulas import FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.machine.storage import File
@@ -130,9 +131,7 @@ def _partitions_for_least_memory(settings: Settings, inputs: Inputs) -> dict[str
 CLEAN_UP_TAGS = "reverse skip split fallback fits partition partition-probe build"
 
 ADAPTIVE = Algorithm(
-    name="adaptive",
-    title="Adaptive hash",
-    advanced=True,
+    formula=FORMULAS["adaptive"],
     summary="Starts with every partition in memory, and evicts and reloads them one at a time. "
     "It needs no size estimate, and memory may change while it runs.",
     example="changing-memory",

@@ -5,6 +5,7 @@ time, and the probe side is read again for every chunk. Nothing is ever written.
 """
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
@@ -27,8 +28,7 @@ def classic(db: Database, build: File, probe: File) -> None:
 
 
 CLASSIC = Algorithm(
-    name="classic",
-    title="Classic hash",
+    formula=FORMULAS["classic"],
     summary="Builds a table in memory and probes it. CMU calls this the simple hash join, and "
     "Berkeley the naive one.",
     example="employee-department",

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from engine.costs import Cost, cost
+from engine.costs.definition import Formula
+from engine.costs.formulas import KNOWN_FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.trace.events import KIND_OF, Action
 
 if TYPE_CHECKING:
-    from engine.costs.sheet import Estimate, Sheet
     from engine.runs.run import Run
 
 HASHING_NEEDS_KEY = "a hash brings only equal keys together"
@@ -18,31 +20,47 @@ HASHING_NEEDS_KEY = "a hash brings only equal keys together"
 
 @dataclass(frozen=True)
 class Algorithm:
-    name: str
-    title: str
+    formula: Formula  # its name, its title, its kind and its cost
     summary: str
     example: str  # the small example that shows its point
     execute: Callable[..., None]  # given a Database, then the files: the build or outer one first
     # Lines of `code  # tags`. R and S are {build} and {probe}. A line lights for events that have
     # one of its tags, tried in this order: task:ACTION, task:kind, ACTION, task, kind.
     pseudocode: str
-    # For one that engine.costs does not list: its cost, from the sizes on a sheet.
-    formula: Callable[["Sheet"], "Estimate"] | None = None
-    options: tuple[str, ...] = ()  # the scenario's options that only some algorithms use
+    options: tuple[str, ...] = ()  # the settings that only some algorithms use
     qualifier: str = ""  # for a title that books use for different things
     needs_key: str = ""  # why it cannot join without an equality
     keeps_resident: bool = False  # its formula keeps some rows in memory in each pass
     # Lays the inputs out as it needs them, and returns what its formula must know about them.
     prepare: Callable[[Settings, Inputs], dict[str, Any]] = lambda settings, inputs: {}
-    advanced: bool = False  # left out of comparisons unless it is asked for
     plots: tuple[str, str] = ("fill", "skew")  # the first two under the stage
     report: Callable[["Run"], dict[str, Any]] = lambda db: {}  # its own measured figures
 
+    def __post_init__(self) -> None:
+        KNOWN_FORMULAS[self.name] = self.formula
+
+    @property
+    def name(self) -> str:
+        return self.formula.name
+
+    @property
+    def title(self) -> str:
+        """The formula's, without any remark in brackets."""
+        return self.formula.title.partition(" (")[0]
+
     @property
     def menu_title(self) -> str:
-        if self.advanced:
+        if self.formula.advanced:
             return f"Advanced: {self.name}"
         return f"{self.title} ({self.qualifier})" if self.qualifier else self.title
+
+    def price(self, settings: Settings, inputs: Inputs) -> Cost:
+        """Prepare the inputs, and work out the formula for them."""
+        known = self.prepare(settings, inputs)
+        for side, file in zip("rs", inputs.files, strict=False):
+            known = {f"{side}_pages": file.pages, f"{side}_rows": len(file)} | known
+        rules = settings.course_rules(("algorithm", "book", "memory", *self.options))
+        return cost(build=("left", "right")[inputs.build], **rules | known)
 
     def lines(self, build: str, probe: str) -> list[str]:
         return [code.format(build=build, probe=probe) for code, _ in self._tagged]

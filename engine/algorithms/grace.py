@@ -5,12 +5,9 @@ is enough if M is about the square root of the build side. Every page is then re
 read again: 3(R + S).
 """
 
-from typing import Any
-
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.common.errors import JoinlabError
-from engine.machine.inputs import Inputs
-from engine.machine.settings import Settings
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
@@ -94,10 +91,6 @@ def first_split(db: Database, build: File, probe: File) -> Split:
     return next_split(db, build, "")
 
 
-def _given_partitions(settings: Settings, inputs: Inputs) -> dict[str, Any]:
-    return {"first_pass_partitions": settings.first_pass_partitions}
-
-
 # How a pair of partitions is joined, here and in the hybrid join.
 PAIR_LINES = """
 for each pair i, smaller first:   # reverse skip
@@ -109,8 +102,7 @@ for each pair i, smaller first:   # reverse skip
 """
 
 GRACE = Algorithm(
-    name="grace",
-    title="Grace hash",
+    formula=FORMULAS["grace"],
     summary="Partitions both inputs to disk, then joins each pair of partitions in memory.",
     example="first-spill",
     execute=grace,
@@ -128,5 +120,4 @@ for table in ({build}, {probe}):
         *("role_reversal", "reuse_hash", "common_keys"),
     ),
     needs_key=HASHING_NEEDS_KEY,
-    prepare=_given_partitions,
 )

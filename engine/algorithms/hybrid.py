@@ -8,6 +8,7 @@ back. If partition 0 outgrows its frames it goes to disk after all, and the run 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import PAIR_LINES, join_pair, next_split
 from engine.costs import cost
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
@@ -59,8 +60,7 @@ def partitions_for(db: Database, pages: int) -> int:
 
 
 HYBRID = Algorithm(
-    name="hybrid",
-    title="Hybrid hash",
+    formula=FORMULAS["hybrid"],
     summary="Like Grace, but one partition stays in memory and is joined on the way.",
     example="resident-partition",
     execute=hybrid,

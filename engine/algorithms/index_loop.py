@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.algorithms.definition import Algorithm
 from engine.costs.books import BOOKS
+from engine.costs.formulas import FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.primitives.sorting.index import Index, look_up, probe_cost
@@ -22,8 +23,7 @@ def _prepare(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 
 
 INDEX_LOOP = Algorithm(
-    name="index-nested-loop",
-    title="Index nested loop",
+    formula=FORMULAS["index-nested-loop"],
     summary="Looks up each outer row in an index, and reads only the inner pages that match.",
     example="index-lookups",
     execute=look_up,

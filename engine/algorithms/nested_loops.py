@@ -5,6 +5,7 @@ a row, a page, or a block of all the spare frames. The inner input is read once 
 """
 
 from engine.algorithms.definition import Algorithm
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import nested_loop
@@ -24,8 +25,7 @@ def block_loop(db: Database, outer: File, inner: File) -> None:
 
 
 TUPLE_LOOP = Algorithm(
-    name="tuple-nested-loop",
-    title="Tuple nested loop",
+    formula=FORMULAS["tuple-nested-loop"],
     summary="Reads the whole inner input for every outer row. Also called the simple nested loop.",
     example="row-by-row",
     execute=tuple_loop,
@@ -41,8 +41,7 @@ emit rows kept alone         # emit
 )
 
 PAGE_LOOP = Algorithm(
-    name="page-nested-loop",
-    title="Page nested loop",
+    formula=FORMULAS["page-nested-loop"],
     summary="Reads the whole inner input for every outer page.",
     example="page-by-page",
     execute=page_loop,
@@ -58,8 +57,7 @@ emit rows kept alone            # emit
 )
 
 BLOCK_LOOP = Algorithm(
-    name="block-nested-loop",
-    title="Block nested loop",
+    formula=FORMULAS["block-nested-loop"],
     summary="Fills memory with outer pages, and reads the inner input once for each such block.",
     example="block-by-block",
     execute=block_loop,

@@ -7,7 +7,6 @@ On one machine, the workers can instead build and probe a single table in the me
 """
 
 from dataclasses import replace
-from typing import Any
 
 from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
@@ -15,6 +14,7 @@ from engine.algorithms.grace import join_pair
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_ROWS
 from engine.common.rounding import ceil_div
+from engine.costs.formulas import FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.matching import KEEPS
 from engine.machine.settings import Settings
@@ -107,14 +107,8 @@ def possible_exchange(settings: Settings, inputs: Inputs) -> str:
     return settings.exchange
 
 
-def _workers_and_exchange(settings: Settings, inputs: Inputs) -> dict[str, Any]:
-    return {"workers": settings.workers, "exchange": possible_exchange(settings, inputs)}
-
-
 PARALLEL = Algorithm(
-    name="parallel",
-    title="Parallel hash",
-    advanced=True,
+    formula=FORMULAS["parallel"],
     summary="Workers with M frames each exchange rows, then join their own shares. "
     "On one machine they can share a table instead.",
     example="three-workers",
@@ -135,7 +129,7 @@ then, on each worker:
 """,
     options=("hash", "buckets", "role_reversal", "workers", "exchange", "spread_hot_keys"),
     needs_key=HASHING_NEEDS_KEY,
-    prepare=_workers_and_exchange,
+    prepare=lambda settings, inputs: {"exchange": possible_exchange(settings, inputs)},
     plots=("load", "shares"),
     report=report,
 )

@@ -10,6 +10,7 @@ from itertools import count
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_SIMPLE_PASSES, MAX_SIMPLE_ROWS, SMALLER_RUN
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
@@ -59,8 +60,7 @@ def _check_size(db: Database) -> None:
 
 
 SIMPLE = Algorithm(
-    name="simple",
-    title="Simple hash",
+    formula=FORMULAS["simple"],
     qualifier="passes",
     summary="DeWitt and Shapiro's multi-pass join: one hash range a pass, the rest written back. "
     "For the in-memory join that some courses call simple, choose Classic hash.",

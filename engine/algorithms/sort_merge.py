@@ -8,6 +8,7 @@ sort's last pass: 3(R + S). An input that is stored in key order is not sorted a
 from typing import Any
 
 from engine.algorithms.definition import Algorithm
+from engine.costs.formulas import FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.machine.storage import File
@@ -56,14 +57,8 @@ def filtered(db: Database, outer: File, inner: File) -> tuple[File, File]:
     return outer, inner
 
 
-def _sort_rules(settings: Settings, inputs: Inputs) -> dict[str, Any]:
-    r, s = (inputs.stored_order(side) is not None for side in (0, 1))
-    return {
-        "r_sorted": r,
-        "s_sorted": s,
-        "run_pages": settings.run_pages,
-        "fan_in": settings.fan_in,
-    }
+def _already_sorted(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    return {f"{name}_sorted": inputs.stored_order(n) is not None for n, name in enumerate("rs")}
 
 
 _LINES = """
@@ -82,25 +77,23 @@ for table in ({build}, {probe}):   # sorted
 _NEEDS_KEY = "sorting brings only equal keys together"
 
 SORT_MERGE = Algorithm(
-    name="sort-merge",
-    title="Sort-merge",
+    formula=FORMULAS["sort-merge"],
     summary="Sorts both inputs completely, then merges them in one pass.",
     example="sorted-runs",
     execute=sort_merge,
     pseudocode=_LINES % ("one run is left", "step through both in order:"),
     options=("filter_bits", "r_sorted", "s_sorted", "run_pages", "fan_in"),
     needs_key=_NEEDS_KEY,
-    prepare=_sort_rules,
+    prepare=_already_sorted,
 )
 
 REFINED = Algorithm(
-    name="sort-merge-refined",
-    title="Refined sort-merge",
+    formula=FORMULAS["sort-merge-refined"],
     summary="Joins while it merges the runs, which saves the last pass of each sort.",
     example="merge-while-joining",
     execute=refined,
     pseudocode=_LINES % ("each run has a frame", "merge all runs, and join:"),
     options=SORT_MERGE.options,
     needs_key=_NEEDS_KEY,
-    prepare=_sort_rules,
+    prepare=_already_sorted,
 )

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from engine.algorithms.adaptive import CLEAN_UP_TAGS, as_grace, take_rows
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.streaming.arrivals import arrival_times
@@ -46,9 +47,7 @@ def _first_result(run: "Run") -> dict[str, Any]:
 
 
 SYMMETRIC = Algorithm(
-    name="symmetric",
-    title="Symmetric hash",
-    advanced=True,
+    formula=FORMULAS["symmetric"],
     summary="Keeps a hash table for each input, and emits results while rows still arrive. "
     "What does not fit is spilled, and joined at the end.",
     example="two-streams",

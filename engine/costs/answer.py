@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from engine.common.rounding import nearest
 from engine.costs.around import Extra
-from engine.costs.budget import SORTS, exactly
-from engine.costs.formulas import FORMULAS, formula_for
+from engine.costs.budget import exactly
+from engine.costs.formulas import FORMULAS
 from engine.costs.sheet import Estimate, Number, Sheet, Step, show, signed
 
 
@@ -51,7 +51,7 @@ class Cost:
 
     @property
     def title(self) -> str:
-        return formula_for(self.algorithm).title
+        return self.sheet.formula.title
 
     @property
     def writes(self) -> int:
@@ -177,7 +177,7 @@ class Cost:
     def _notation(self) -> dict[str, tuple[str, str]]:
         build, probe, notation = self.sheet.build, self.sheet.probe, self.sheet.book.notation
         first = int(build.name == "S")
-        sorts = self.algorithm in SORTS
+        sorts = self.sheet.formula.sorts
         passes = "passes of the sort, counting the first" if sorts else "partitioning passes"
         by_side = {
             f"{word}_{key}": (f"{word}({side.name})", meaning.format(side.name))

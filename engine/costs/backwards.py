@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
 from engine.costs.budget import exactly
-from engine.costs.passes import meaning, spelled_out
+from engine.costs.formulas import formula_for
 from engine.costs.problem import Problem
 from engine.costs.quantities import LARGEST
 from engine.costs.sheet import show
@@ -34,7 +34,8 @@ def least_memory(
     """The fewest frames with which the algorithm needs at most so many passes, or I/Os."""
     if (passes is None) == (io is None):
         raise JoinlabError("Ask for a number of passes, or for a cost.")
-    goal = f"at most {io:,} I/Os" if passes is None else spelled_out(passes, problem.algorithm)
+    formula = formula_for(problem.algorithm)
+    goal = f"at most {io:,} I/Os" if passes is None else formula.passes.spelled_out(passes)
 
     def at(memory: int, **changes: str) -> Cost | JoinlabError:
         return attempt(problem.changed(memory=memory, memory_bytes=None, **changes))
@@ -47,8 +48,7 @@ def least_memory(
 
     ample = solve(problem.changed(memory=LARGEST, memory_bytes=None))
     least, start, tried = _first(enough), 1, FIRST_TRIED
-    partitions = problem.algorithm in ("grace", "external-hash")
-    uneven = io is not None and partitions and ample.sheet.rounds_partitions
+    uneven = io is not None and formula.spills == "all" and ample.sheet.rounds_partitions
     if uneven:
         start, tried = _first(lambda m: enough(m, rounding="none")) or LARGEST, MOST_TRIED
     stop = min(least or LARGEST, start + tried)
@@ -60,7 +60,7 @@ def least_memory(
         )
     evidence = [_outcome(f"{m:,} frames", at(m)) for m in (least, least - 1) if m]
     if passes is not None:
-        evidence.append(meaning(problem.algorithm))
+        evidence.append(formula.passes.meaning)
     if uneven and least > stop:
         evidence.append(
             f"Rounding makes the cost rise and fall. No size below {stop:,} frames works; "
@@ -71,10 +71,11 @@ def least_memory(
 
 def largest_input(problem: Problem, *, passes: int) -> Found[int]:
     """The most pages that the algorithm handles in so many passes."""
-    if problem.algorithm in ("tuple-nested-loop", "page-nested-loop", "index-nested-loop"):
+    formula = formula_for(problem.algorithm)
+    if formula.outer in ("row", "page"):
         raise JoinlabError("This loop takes any size in three frames. Ask about another algorithm.")
     # The refined sort-merge shares memory between the inputs. For the others one input decides.
-    shared = problem.algorithm == "sort-merge-refined"
+    shared = formula.refined
     forgotten = [
         name for name in problem.given() if name.startswith("r_" if shared else ("r_", "s_"))
     ]
@@ -90,13 +91,10 @@ def largest_input(problem: Problem, *, passes: int) -> Found[int]:
     if too_large == 1:
         least = _passes(solve(sized(1)))
         raise JoinlabError(f"By this book, even one page of R takes {least}. Ask for more passes.")
-    what = {"sort-merge": "Each input", "sort-merge-refined": "Beside this S, R"}.get(
-        problem.algorithm, "R" if problem.algorithm.startswith("external") else "The smaller input"
-    )
-    largest = too_large - 1
+    what, largest = formula.passes.decided_by, too_large - 1
     evidence = [f"{n:,} pages: {_passes(solve(sized(n)))}" for n in (largest, too_large)]
-    sentence = f"{what} can have {largest:,} pages, for {spelled_out(passes, problem.algorithm)}."
-    return Found(largest, sentence, [*evidence, meaning(problem.algorithm)])
+    sentence = f"{what} can have {largest:,} pages, for {formula.passes.spelled_out(passes)}."
+    return Found(largest, sentence, [*evidence, formula.passes.meaning])
 
 
 def tie(problem: Problem, other: str) -> Found[Fraction | None]:
@@ -136,4 +134,4 @@ def _outcome(label: str, answer: Cost | JoinlabError) -> str:
 
 
 def _passes(answer: Cost) -> str:
-    return spelled_out(answer.passes, answer.algorithm)
+    return answer.sheet.formula.passes.spelled_out(answer.passes)

@@ -7,10 +7,10 @@ from typing import Literal
 
 from engine.common.errors import JoinlabError
 from engine.costs.books import BOOKS
+from engine.costs.definition import Formula
 
 Exchange = Literal["repartition", "broadcast", "shared"]
 MAX_WORKERS = 16
-SORTS = ("sort-merge", "sort-merge-refined", "external-sort")
 MOST_POOLED_PARTITIONS = 200  # each eviction is a segment of the trace, with a copy of the pool
 USUAL_POOLED_PARTITIONS = 20  # more would spend frames on buffers, to make each eviction smaller
 
@@ -61,7 +61,7 @@ class Budget:
 @lru_cache(maxsize=4096)
 def budget(
     book: str,
-    algorithm: str,
+    formula: Formula,
     memory: int,
     *,
     kept_frames: int | None = None,
@@ -71,12 +71,12 @@ def budget(
 ) -> Budget:
     """Share out `memory`. `kept_frames` are kept back from the block or the hash table."""
     rules = BOOKS[book]
-    hashes = is_hash(algorithm)
+    hashes = formula.method in ("table", "partition")
     whole_memory = hashes and rules.builds_in_all_frames
     output = int(rules.keeps_output_frame and not whole_memory)
     if kept_frames is not None:
         output = kept_frames - 1
-    _check_memory(algorithm, memory, buffer_pages, output, kept_frames)
+    _check_memory(formula, memory, buffer_pages, output, kept_frames)
 
     most = max(2, memory // buffer_pages - 1)
     if hashes and partitions is not None and not 2 <= partitions <= most:
@@ -86,9 +86,8 @@ def budget(
         )
     factor = exactly(fudge) if hashes else Fraction(1)
     room = book_room = max(1, (memory - buffer_pages - output) // factor)
-    if kept_frames is None and (
-        algorithm == "external-hash" or (whole_memory and algorithm in ("grace", "hybrid"))
-    ):
+    # With one input there is nothing to probe with, so every book fills all the frames.
+    if kept_frames is None and formula.spills and (whole_memory or formula.inputs == 1):
         book_room = max(1, memory // factor)
     fan_out = partitions if hashes and partitions else most
     return Budget(memory, buffer_pages, output, room, book_room, fan_out, most, factor)
@@ -101,23 +100,20 @@ def exactly(value: float) -> Fraction:
     return Fraction(str(value)) if as_typed else Fraction(value).limit_denominator(10**12)
 
 
-def is_hash(algorithm: str) -> bool:
-    return not algorithm.endswith("nested-loop") and algorithm not in SORTS
-
-
-def _check_memory(algorithm: str, memory: int, buffer: int, output: int, kept: int | None) -> None:
-    loops = algorithm.endswith("nested-loop")
-    least = max(2 if loops and kept == 1 else 3, buffer + output + 1)
-    if not loops and algorithm != "classic":
+def _check_memory(
+    formula: Formula, memory: int, buffer: int, output: int, kept: int | None
+) -> None:
+    least = max(2 if formula.loops and kept == 1 else 3, buffer + output + 1)
+    if formula.method in ("partition", "sort"):
         least = max(least, 3 * buffer)  # one input and two outputs, or the other way round
-    if algorithm in SORTS:
+    if formula.sorts:
         least = max(least, 2 * buffer + output)
     if memory >= least:
         return
     why = f" with {buffer:,} pages per buffer" if buffer > 1 else ""
     why += f" when {kept:,} are kept back" if kept and kept > 1 else ""
-    or_else = ", or set kept-frames to 1" if loops and memory == 2 and buffer == 1 else ""
+    or_else = ", or set kept-frames to 1" if formula.loops and memory == 2 and buffer == 1 else ""
     raise JoinlabError(
-        f"memory {memory:,} is too small: {algorithm} needs {least:,} frames{why}. "
+        f"memory {memory:,} is too small: {formula.name} needs {least:,} frames{why}. "
         f"Give it at least {least:,}{or_else}."
     )

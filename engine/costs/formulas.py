@@ -1,55 +1,68 @@
 """Every algorithm that has a cost formula. A new algorithm may bring its own instead."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from functools import partial
 
 from engine.common.errors import JoinlabError
-from engine.costs import evicting, hashing, loops, operators, parallel, sorting
-from engine.costs.sheet import Estimate, Sheet
+from engine.costs import evicting, hashing, loops, operators, parallel, passes, sorting
+from engine.costs.definition import Formula
+
+_loop = partial(Formula, method="loop")
+_hash = partial(Formula, method="partition")
+_planned = partial(_hash, counted=passes.BY_HASH_JOIN, spills="all")
+_advanced = partial(_hash, advanced=True)
+_sort = partial(Formula, method="sort")
 
 
-class Formula(NamedTuple):
-    title: str
-    work: Callable[[Sheet], Estimate]
-    inputs: int = 2
-    advanced: bool = False  # left out of rankings unless it is asked for
+def _by_name(*formulas: Formula) -> dict[str, Formula]:
+    return {formula.name: formula for formula in formulas}
 
 
-FORMULAS = {
-    "classic": Formula("Classic hash", loops.classic),
-    "simple": Formula("Simple hash (multi-pass)", hashing.simple),
-    "grace": Formula("Grace hash", hashing.grace),
-    "hybrid": Formula("Hybrid hash", hashing.hybrid),
-    "tuple-nested-loop": Formula("Tuple nested loop", loops.tuple_nested_loop),
-    "page-nested-loop": Formula("Page nested loop", loops.page_nested_loop),
-    "block-nested-loop": Formula("Block nested loop", loops.block_nested_loop),
-    "index-nested-loop": Formula("Index nested loop", loops.index_nested_loop),
-    "sort-merge": Formula("Sort-merge", sorting.sort_merge),
-    "sort-merge-refined": Formula("Refined sort-merge", sorting.sort_merge_refined),
-    "adaptive": Formula("Adaptive hash", evicting.adaptive, advanced=True),
-    "symmetric": Formula("Symmetric hash", evicting.symmetric, advanced=True),
-    "parallel": Formula("Parallel hash", parallel.parallel, advanced=True),
-    "external-sort": Formula("External sort", sorting.external_sort, inputs=1),
-    "external-hash": Formula("External hash", hashing.external_hash, inputs=1),
-}
+FORMULAS = _by_name(
+    Formula("classic", "Classic hash", loops.classic, "table", outer="block"),
+    _hash("simple", "Simple hash (multi-pass)", hashing.simple, counted=passes.BY_RANGE),
+    _planned("grace", "Grace hash", hashing.grace),
+    _planned("hybrid", "Hybrid hash", hashing.hybrid, spills="all but one"),
+    _loop("tuple-nested-loop", "Tuple nested loop", loops.by_row, outer="row"),
+    _loop("page-nested-loop", "Page nested loop", loops.by_page, outer="page"),
+    _loop("block-nested-loop", "Block nested loop", loops.by_block, outer="block"),
+    _loop("index-nested-loop", "Index nested loop", loops.by_index, outer="row", indexed=True),
+    _sort("sort-merge", "Sort-merge", sorting.sort_merge),
+    _sort(
+        "sort-merge-refined",
+        "Refined sort-merge",
+        sorting.sort_merge_refined,
+        counted=passes.BY_MERGING_JOIN,
+        refined=True,
+    ),
+    _advanced("adaptive", "Adaptive hash", evicting.adaptive),
+    _advanced("symmetric", "Symmetric hash", evicting.symmetric),
+    _advanced("parallel", "Parallel hash", parallel.parallel, counted=passes.BY_WORKERS),
+    _sort(
+        "external-sort", "External sort", sorting.external_sort, counted=passes.BY_SORT, inputs=1
+    ),
+    _planned(
+        "external-hash",
+        "External hash",
+        hashing.external_hash,
+        counted=passes.BY_HASH._replace(decided_by="R"),
+        inputs=1,
+    ),
+)
 # These answer other questions than a join of two tables does, so they are ranked with none.
-OPERATOR_FORMULAS = {
-    "three-way": Formula("Three-way hash join", operators.three_way, inputs=3),
-    "distinct": Formula("DISTINCT", operators.one_input, inputs=1),
-    "group-by": Formula("GROUP BY", operators.one_input, inputs=1),
-    "union": Formula("Union", operators.union),
-    "intersection": Formula("Intersection", operators.one_held),
-    "difference": Formula("Difference", operators.one_held),
-}
+OPERATOR_FORMULAS = _by_name(
+    _hash("three-way", "Three-way hash join", operators.three_way, inputs=3, either_builds=False),
+    _hash("distinct", "DISTINCT", operators.one_input, inputs=1),
+    _hash("group-by", "GROUP BY", operators.one_input, inputs=1),
+    _hash("union", "Union", operators.union, either_builds=False),
+    _hash("intersection", "Intersection", operators.one_held),
+    _hash("difference", "Difference", operators.one_held, either_builds=False),
+)
+# An `Algorithm` that brings its own formula adds it to these.
+KNOWN_FORMULAS = FORMULAS | OPERATOR_FORMULAS
 
 
 def formula_for(algorithm: str) -> Formula:
-    known = FORMULAS | OPERATOR_FORMULAS
-    if algorithm in known:
-        return known[algorithm]
-    # Imported only now, since the algorithms bring numpy and pandas with them.
-    from engine.algorithms import ALGORITHMS
-
-    if (own := ALGORITHMS.get(algorithm)) and own.formula:
-        return Formula(own.title, own.formula)
-    raise JoinlabError(f"There is no formula for {algorithm[:40]!r}. Try: {', '.join(known)}.")
+    if algorithm not in KNOWN_FORMULAS:
+        listed = ", ".join(FORMULAS | OPERATOR_FORMULAS)
+        raise JoinlabError(f"There is no formula for {algorithm[:40]!r}. Try: {listed}.")
+    return KNOWN_FORMULAS[algorithm]

@@ -9,7 +9,7 @@ from engine.costs.sheet import Estimate, Number, Sheet, show
 from engine.costs.sizes import rows_of
 
 
-def tuple_nested_loop(sheet: Sheet) -> Estimate:
+def by_row(sheet: Sheet) -> Estimate:
     outer, inner = sheet.build, sheet.probe
     if sheet.book.caches_inner and inner.pages <= sheet.budget.room:
         sheet.room("Frames for the inner input")
@@ -32,13 +32,13 @@ def tuple_nested_loop(sheet: Sheet) -> Estimate:
     )
 
 
-def page_nested_loop(sheet: Sheet) -> Estimate:
+def by_page(sheet: Sheet) -> Estimate:
     r = sheet.build.pages
     sheet.step(f"Scans of {sheet.probe.name}: one per page of {sheet.build.name}", "", r)
     return Estimate("{r} + {r} × {s}", scans=(1, r), depth=max(1, r), seeks=("2 × {r}", 2 * r))
 
 
-def block_nested_loop(sheet: Sheet) -> Estimate:
+def by_block(sheet: Sheet) -> Estimate:
     return _in_chunks(sheet, "block")
 
 
@@ -46,7 +46,7 @@ def classic(sheet: Sheet) -> Estimate:
     return _in_chunks(sheet, "hash table")
 
 
-def index_nested_loop(sheet: Sheet) -> Estimate:
+def by_index(sheet: Sheet) -> Estimate:
     rows, c = _outer_rows(sheet), _probe_cost(sheet)
     label = f"Probes of the index on {sheet.probe.name}, one per row of {sheet.build.name}"
     lookups = rows * c
@@ -85,7 +85,7 @@ def _outer_rows(sheet: Sheet) -> Number:
     outer = sheet.build
     if outer.rows is None:
         side, other = ("r", "right") if outer.name == "R" else ("s", "left")
-        if sheet.problem.algorithm == "index-nested-loop":
+        if sheet.formula.indexed:
             raise JoinlabError(
                 f"With the index on {sheet.probe.name}, each row of {outer.name} probes it. "
                 f"Give {side}-rows; or, for an index on {outer.name}, set build to {other}."

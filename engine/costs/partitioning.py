@@ -44,7 +44,7 @@ def _split_evenly(
 ) -> Split:
     """`within` names the given partition that is being split again, if it is one."""
     ways, parts = sheet.budget.fan_out, 1
-    alone = sheet.problem.algorithm == "external-hash"
+    alone = sheet.formula.inputs == 1
     either = sheet.book.either_side_builds and not alone
     sides = [(sheet.build, split.build)] + ([] if alone else [(sheet.probe, split.probe)])
     sizes = list(pair)
@@ -75,7 +75,7 @@ def _split_evenly(
 def _given_partitions(sheet: Sheet, rounded: bool) -> list[tuple[int, int]]:
     """The sizes of the first pass's (build, probe) pairs, if the course gives them."""
     problem, most = sheet.problem, sheet.budget.fan_in
-    alone = problem.algorithm == "external-hash"
+    alone = sheet.formula.inputs == 1
     of_r = problem.first_pass_partitions
     of_s = None if alone else problem.s_first_pass_partitions
     shape = of_r or of_s

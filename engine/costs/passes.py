@@ -1,32 +1,41 @@
 """What "a pass" counts. Courses use the word in several ways, so each count says which it is."""
 
-_BY_SORT = "A pass is one reading of an input by its sort: making the runs, then each merge pass."
-_BY_LOOP = "A pass is one scan of the inner or probe input."
-_BY_HASH = "A pass is one reading of the data, so the last, which partitions nothing, counts too."
-_MEANINGS = {
-    "external-sort": _BY_SORT,
-    "sort-merge": f"{_BY_SORT} The longer sort decides, and the join is not counted.",
-    "sort-merge-refined": (
-        "A pass is one reading of the data: making the runs, each merge pass, and the join."
-    ),
-    "simple": "A pass joins one range of hash values, and writes the other rows back.",
-    "parallel": "A pass is one reading of the data, and the join itself counts as one.",
-    "classic": _BY_LOOP,
-}
+from typing import NamedTuple
 
 
-def meaning(algorithm: str) -> str:
-    return _BY_LOOP if algorithm.endswith("nested-loop") else _MEANINGS.get(algorithm, _BY_HASH)
+class PassCount(NamedTuple):
+    meaning: str
+    parts: str = ""  # what the passes are; {merge} or {partitioning} counts all but one of them
+    decided_by: str = "The smaller input"  # whose size decides how many there are
+
+    def spelled_out(self, count: int) -> str:
+        """Such as "2 passes (1 partitioning pass, then the join)"."""
+        others = {kind: _counted(count - 1, f"{kind} ") for kind in ("merge", "partitioning")}
+        return _counted(count) + f" ({self.parts.format_map(others)})" * bool(self.parts)
 
 
-def spelled_out(count: int, algorithm: str) -> str:
-    """Such as "2 passes (1 partitioning pass, then the join)"."""
-    if algorithm in ("external-sort", "sort-merge"):
-        return f"{_counted(count)} (making the runs, then {_counted(count - 1, 'merge ')})"
-    if meaning(algorithm) == _BY_HASH:
-        last = "the join" if algorithm in ("grace", "hybrid") else "hashing in memory"
-        return f"{_counted(count)} ({_counted(count - 1, 'partitioning ')}, then {last})"
-    return _counted(count)
+BY_LOOP = PassCount("A pass is one scan of the inner or probe input.")
+BY_HASH = PassCount(
+    "A pass is one reading of the data, so the last, which partitions nothing, counts too.",
+    "{partitioning}, then hashing in memory",
+)
+BY_HASH_JOIN = BY_HASH._replace(parts="{partitioning}, then the join")
+BY_RANGE = PassCount("A pass joins one range of hash values, and writes the other rows back.")
+BY_WORKERS = PassCount("A pass is one reading of the data, and the join itself counts as one.")
+BY_SORT = PassCount(
+    "A pass is one reading of an input by its sort: making the runs, then each merge pass.",
+    "making the runs, then {merge}",
+    "R",
+)
+BY_LONGER_SORT = PassCount(
+    f"{BY_SORT.meaning} The longer sort decides, and the join is not counted.",
+    BY_SORT.parts,
+    "Each input",
+)
+BY_MERGING_JOIN = PassCount(
+    "A pass is one reading of the data: making the runs, each merge pass, and the join.",
+    decided_by="Beside this S, R",
+)
 
 
 def _counted(count: int, kind: str = "") -> str:

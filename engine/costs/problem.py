@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from engine.common.options import Options, option, option_name
 from engine.costs.quantities import Amount, Bytes, Count, Share, Size, read_number
@@ -65,6 +65,9 @@ class Problem(Rules[Count], _Pages):
     s_first_pass_partitions: PartitionSizes | None = option(
         None, "pages in each of S's first partitions; otherwise in proportion to R's"
     )
+    fudge: Annotated[Amount, Field(ge=1, le=100)] = option(
+        1, "frames of hash table per page of rows; for a load factor of 0.8, 1/0.8"
+    )
     load_factor: Annotated[Share, Field(ge=0.01)] | None = option(
         None, "how full a hash table may be: 1 / fudge"
     )
@@ -72,8 +75,6 @@ class Problem(Rules[Count], _Pages):
         "book",
         "book; up: every partition to whole pages; none: unrounded estimates",
     )
-
-    _read_fudge = field_validator("fudge", mode="before")(read_number)
 
     @model_validator(mode="before")
     @classmethod

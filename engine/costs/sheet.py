@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from engine.common.rounding import ceil_div
 from engine.costs.books import Book
 from engine.costs.budget import Budget
+from engine.costs.definition import Formula
 from engine.costs.problem import Problem, Source
 
 Number = int | Fraction
@@ -131,6 +132,7 @@ class Sheet(Working):
     """In templates, {r} and {s} are the pages of `build` and `probe`, and {M} is the memory."""
 
     problem: Problem
+    formula: Formula
     book: Book
     budget: Budget
     build: Input
@@ -138,7 +140,7 @@ class Sheet(Working):
 
     @property
     def role(self) -> str:
-        return "outer" if self.problem.algorithm.endswith("nested-loop") else "build"
+        return "outer" if self.formula.loops else "build"
 
     @property
     def unrounded(self) -> bool:

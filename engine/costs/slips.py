@@ -8,8 +8,8 @@ from engine.common.errors import JoinlabError
 from engine.common.rounding import nearest
 from engine.costs.answer import Cost
 from engine.costs.books import BOOKS
-from engine.costs.budget import SORTS, is_hash
-from engine.costs.formulas import FORMULAS, formula_for
+from engine.costs.formulas import FORMULAS
+from engine.costs.passes import BY_RANGE
 from engine.costs.problem import Problem
 from engine.costs.sheet import Number, signed
 from engine.costs.solver import solve
@@ -65,7 +65,7 @@ def wrong_answers(problem: Problem) -> list[Reason]:
     reasons += _other_books(answer)
     for name, formula in FORMULAS.items():
         other_way = None if formula.advanced else _variant(answer, algorithm=name)
-        if other_way and formula.inputs == formula_for(answer.algorithm).inputs:
+        if other_way and formula.inputs == answer.sheet.formula.inputs:
             text = f"That is the cost of another algorithm. {formula.title}: {other_way.formula}."
             reasons.append(Reason("algorithm", text, other_way.io))
     wrong = [reason for reason in reasons if reason.io != answer.io and reason.io > 0]
@@ -135,27 +135,27 @@ def _other_books(answer: Cost) -> Iterator[Reason]:
 
 def _miscounts(answer: Cost) -> Iterator[tuple[str, Number]]:
     """Slips in the sum itself, and what each adds to it."""
-    sheet, estimate, algorithm = answer.sheet, answer.estimate, answer.algorithm
+    sheet, estimate, formula = answer.sheet, answer.estimate, answer.sheet.formula
     build, probe = sheet.build, sheet.probe
     r, s = build.pages, probe.pages
-    if algorithm.endswith("nested-loop") or algorithm == "classic":
+    if formula.method in ("loop", "table"):
         yield f"left out the scan of the outer input, {build.name}", -r
         yield f"added one more scan of {probe.name}", s
-    if algorithm in ("block-nested-loop", "classic") and r % sheet.budget.room:
+    if formula.outer == "block" and r % sheet.budget.room:
         scans = r // sheet.budget.room
         yield f"rounded the scans of {probe.name} down", (scans - estimate.scans[1]) * s
-    if algorithm == "tuple-nested-loop" and probe.rows is not None:
+    if formula.outer == "row" and not formula.indexed and probe.rows is not None:
         yield f"used the rows of {probe.name} for its pages", estimate.scans[1] * (probe.rows - s)
-    if algorithm == "index-nested-loop" and build.rows:
+    if formula.indexed and build.rows:
         c = estimate.numbers["c"]
         yield f"probed once per page of {build.name}, not once per row", r * c - estimate.lookups
         yield "counted one page too few in each probe", -build.rows
         yield "counted one page too many in each probe", build.rows
     if estimate.written:
-        if algorithm != "simple":
+        if formula.passes != BY_RANGE:
             yield from _miscounted_passes(answer)
         yield "left out writing the temporary pages, or reading them back", -estimate.written
-    if algorithm == "sort-merge":
+    if formula.sorts and formula.inputs == 2 and not formula.refined:
         yield "left out the merge that follows the sorts", -r - s
     for extra in answer.extras:
         yield f"left out the line “{extra.label}”", -extra.reads - extra.writes
@@ -167,7 +167,7 @@ def _miscounted_passes(answer: Cost) -> Iterator[tuple[str, Number]]:
     build, probe = answer.sheet.build, answer.sheet.probe
     of_build, of_probe = answer.estimate.passes()
     last = 2 * sum(side[-1] for side in (of_build, of_probe) if side)
-    if answer.algorithm in SORTS:
+    if answer.sheet.formula.sorts:
         yield "counted a sort pass too few: rounded the logarithm down, or left out the runs", -last
         yield "counted a merge pass too many", last
         if of_build and of_probe:
@@ -180,7 +180,7 @@ def _miscounted_passes(answer: Cost) -> Iterator[tuple[str, Number]]:
 
 def _misreadings(answer: Cost) -> Iterator[tuple[str, Cost]]:
     """Slips that amount to solving a slightly different problem."""
-    sheet, algorithm = answer.sheet, answer.algorithm
+    sheet, formula = answer.sheet, answer.sheet.formula
     memory, kept = sheet.budget.memory, sheet.budget.buffer + sheet.budget.output
     other_side = "right" if sheet.build.name == "R" else "left"
     verb = "took" if _side_is_open(answer) else "swapped the inputs, with"
@@ -195,18 +195,18 @@ def _misreadings(answer: Cost) -> Iterator[tuple[str, Cost]]:
         ("took the index to be clustered", {"clustered": True}),
         ("took the index to be unclustered", {"clustered": False}),
     ]
-    if algorithm in SORTS:
+    if formula.sorts:
         changes += [
             ("merged as many runs as there are frames, with none for output", {"fan_in": memory}),
             ("merged two runs at a time", {"fan_in": 2}),
             ("made runs one page shorter than memory", {"run_pages": memory - 1}),
             ("made runs twice as long as memory", {"run_pages": 2 * memory}),
         ]
-    elif algorithm in ("block-nested-loop", "classic"):
+    elif formula.outer == "block":
         for used in (0, 1, 2):
             text = f"used {_frames(used)} for the block, where this book has {_frames(kept)}"
             changes.append((text, {"memory": memory + kept - used, "memory_bytes": None}))
-    elif is_hash(algorithm):
+    elif formula.method == "partition":
         for step, text in ((1, "too many"), (-1, "too few")):
             changes.append(
                 (f"used one frame {text}", {"memory": memory + step, "memory_bytes": None})

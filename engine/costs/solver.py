@@ -7,7 +7,8 @@ from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
 from engine.costs.around import extras
 from engine.costs.books import BOOKS
-from engine.costs.budget import SORTS, Budget, budget
+from engine.costs.budget import Budget, budget
+from engine.costs.definition import Formula
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
 from engine.costs.sheet import Input, Sheet, Working
@@ -46,21 +47,21 @@ def _solve(problem: Problem, side: str) -> Cost:
     formula, work = formula_for(problem.algorithm), Working([])
     joins = formula.inputs > 1
     build = size_input(problem, "R", work)
-    if problem.algorithm == "index-nested-loop" and side != "right" and not _sizes_s(problem):
+    if formula.indexed and side != "right" and not _sizes_s(problem):
         side, probe = (
             "left",
             replace(_NO_INPUT, stored_rows=problem.s_rows, distinct=problem.s_distinct),
         )
     else:
         probe = size_input(problem, "S", work) if joins else _NO_INPUT
-    frames = _frames(problem, size_memory(problem, work))
-    has_sides = joins and problem.algorithm not in (*SORTS, "three-way", "union", "difference")
+    frames = _frames(problem, formula, size_memory(problem, work))
+    has_sides = joins and formula.either_builds and not formula.sorts
     if has_sides and (side == "right" or (side == "smaller" and probe.pages < build.pages)):
         build, probe = probe, build
-    sheet = Sheet(work.steps, problem, BOOKS[problem.book], frames, build, probe)
+    sheet = Sheet(work.steps, problem, formula, BOOKS[problem.book], frames, build, probe)
     if has_sides:
         reason = ", as the smaller" if side == "smaller" and build.pages < probe.pages else ""
-        index = f"; the index is on {probe.name}" * (problem.algorithm == "index-nested-loop")
+        index = f"; the index is on {probe.name}" * formula.indexed
         sheet.remark(f"{build.name} is the {sheet.role} input{reason}{index}")
     estimate = formula.work(sheet)
     around = extras(sheet, estimate, joins=joins, pairs=problem.algorithm in FORMULAS)
@@ -73,17 +74,17 @@ def _sizes_s(problem: Problem) -> bool:
     return any(size is not None for size in sizes)
 
 
-def _frames(problem: Problem, memory: int) -> Budget:
+def _frames(problem: Problem, formula: Formula, memory: int) -> Budget:
     frames = budget(
         problem.book,
-        problem.algorithm,
+        formula,
         memory,
         kept_frames=problem.kept_frames,
         buffer_pages=problem.buffer_pages,
         fudge=problem.hash_fudge,
         partitions=problem.partitions,
     )
-    if problem.fan_in is None or problem.algorithm not in SORTS:
+    if problem.fan_in is None or not formula.sorts:
         return frames
     if problem.fan_in > frames.fan_in + 1:
         raise JoinlabError(

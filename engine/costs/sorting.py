@@ -140,7 +140,7 @@ def _unrounded_passes(sheet: Sheet, side: Input) -> Number:
     usual = run == sheet.budget.memory == ways + 1
     if usual and name == "cmu":
         template, passes = "log {n} / log {run}", log(side.pages, run)
-    elif usual and name == "elmasri" and sheet.problem.algorithm == "sort-merge":
+    elif usual and name == "elmasri" and sheet.formula.inputs == 2:
         template, passes = "log₂ {n} / 2", log2(side.pages) / 2
     else:
         template, passes = "1 + log({n} / {run}) / log {ways}", 1 + log(side.pages / run, ways)

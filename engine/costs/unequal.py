@@ -25,7 +25,7 @@ class Plan(NamedTuple):
 def unequal_plans(answer: Cost) -> Iterator[Plan]:
     """With the book's frames for input and output first, then as other courses count them."""
     frames = answer.sheet.budget
-    if answer.algorithm == "hybrid" and answer.estimate.written:
+    if answer.sheet.formula.spills == "all but one" and answer.estimate.written:
         for kept in dict.fromkeys((frames.buffer + frames.output, 2, 1, 0)):
             yield from _plans(answer, kept)
 

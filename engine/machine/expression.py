@@ -8,13 +8,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from simpleeval import SimpleEval
+
 from engine.common.errors import JoinlabError
 
 MAX_LENGTH = 120
 MAX_DEGREE = 8
 MAX_BUCKETS = 1_000_000
 
-_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.USub: operator.neg,
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -43,10 +46,14 @@ class Expression:
         return None
 
     def evaluate(self, k: Any, n: int) -> Any:
+        """`k` may be a whole array of keys."""
+        names = {"k": k, "n": n}
         try:
-            return _evaluate(self.tree, {"k": k, "n": n})
+            return SimpleEval(_OPERATORS, {}, names).eval(self.text, self.tree)
         except ZeroDivisionError:
             raise JoinlabError(f"The hash {self.text!r} divides by zero for some key.") from None
+        finally:
+            names.clear()  # an evaluator refers to itself, so it would keep the keys in memory
 
     def filled_in(self, k: str, n: int) -> str:
         shown = f"({k})" if k.startswith("-") else k
@@ -95,14 +102,3 @@ def _degree(node: ast.expr) -> float:
         case ast.BinOp(op=op, left=left, right=right) if type(op) in _OPERATORS.keys() - {ast.Pow}:
             return max(_degree(left), _degree(right))
     raise ValueError
-
-
-def _evaluate(node: ast.expr, names: dict[str, Any]) -> Any:
-    match node:
-        case ast.Name(id=name):
-            return names[name]
-        case ast.UnaryOp(operand=operand):
-            return -_evaluate(operand, names)
-        case ast.BinOp(op=op, left=left, right=right):
-            return _OPERATORS[type(op)](_evaluate(left, names), _evaluate(right, names))
-    return ast.literal_eval(node)

@@ -1,6 +1,7 @@
 """How a join is to run: all that an algorithm may ask about, as `db.settings`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
@@ -9,6 +10,7 @@ from pydantic import Field, field_validator
 from engine.common.limits import MAX_MEMORY, MAX_PARTITIONS, MAX_ROWS
 from engine.common.options import CommaList, option
 from engine.costs.budget import MAX_WORKERS, Budget, budget
+from engine.costs.formulas import formula_for
 from engine.costs.rules import Rules, restated
 from engine.machine.expression import MAX_BUCKETS, parse_levels
 from engine.machine.hashing import HASH_NAMES
@@ -51,7 +53,8 @@ class Settings(Rules[Positive]):
     )
 
     def frames(self, memory: int | None = None) -> Budget:
-        frames = budget(self.book, self.algorithm, memory or self.memory, **self.course_rules())
+        formula = formula_for(self.algorithm)
+        frames = budget(self.book, formula, memory or self.memory, **self.course_rules())
         return replace(frames, fan_out=min(frames.fan_out, MAX_PARTITIONS))
 
     def memory_changes(self) -> list[tuple[int, int]]:
@@ -59,11 +62,12 @@ class Settings(Rules[Positive]):
         steps = (step.split(":") for step in self.memory_schedule or ())
         return [(int(percent), int(memory)) for percent, memory in steps]
 
-    def course_rules(self) -> dict[str, Any]:
-        """The options that change both the run and its formula."""
-        names = ("kept_frames", "buffer_pages", "fudge", "partitions")
-        rules = {name: getattr(self, name) for name in names}
-        if self.algorithm == "hybrid" and not self.partitions and self.hash not in HASH_NAMES:
+    def course_rules(self, options: Iterable[str] = ()) -> dict[str, Any]:
+        """The options that share out the frames, and those of `options` that a formula takes."""
+        names = {"kept_frames", "buffer_pages", "fudge", "partitions", *options}
+        rules = {name: getattr(self, name) for name in Rules.model_fields if name in names}
+        keeps_one = formula_for(self.algorithm).spills == "all but one"
+        if keeps_one and not self.partitions and self.hash not in HASH_NAMES:
             # Hybrid would choose its own number of partitions, and fold a typed `k % 3` into it.
             typed = parse_levels(self.hash)[0].modulus or 0
             rules["partitions"] = typed if 2 <= typed < self.memory // self.buffer_pages else None

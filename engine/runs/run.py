@@ -12,7 +12,6 @@ import pandas as pd
 from engine.common.arrays import NOTHING, Ints
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_RESULT_ROWS
-from engine.costs import Cost, cost
 from engine.machine.inputs import lay_out
 from engine.primitives.database import Database, RowPairs
 from engine.runs.scenario import Scenario
@@ -39,16 +38,7 @@ class Run:
         self.algorithm = scenario.definition
         self.inputs = inputs = lay_out(scenario)
         self.keys = inputs.keys
-        known = self.algorithm.prepare(scenario, inputs)
-        for side, file in zip("rs", inputs.files, strict=False):
-            known = {f"{side}_pages": file.pages, f"{side}_rows": len(file)} | known
-        self.cost: Cost = cost(
-            book=scenario.book,
-            algorithm=scenario.algorithm,
-            memory=scenario.memory,
-            build=("left", "right")[inputs.build],
-            **scenario.course_rules() | known,
-        )
+        self.cost = self.algorithm.price(scenario, inputs)
         self.db = db = Database(scenario, inputs, scenario.frames(), self.cost.plan)
         self.algorithm.execute(db, *inputs.build_first)
         self.trace, self._result_parts = db.finish()

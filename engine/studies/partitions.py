@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from engine.algorithms import ALGORITHMS
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.common.rounding import ceil_div
@@ -19,7 +20,7 @@ from engine.studies.points import Point, log_spaced
 from engine.tables.table import SIDES
 
 RANKS_KEPT = 80
-SPLITTERS = ("grace", "hybrid")
+SPLITTERS = [name for name, algorithm in ALGORITHMS.items() if algorithm.formula.spills]
 
 Fate = Literal["fits", "resident", "reverse", "split", "fallback", "skip"]
 _REVERSED: dict[Fate, Fate] = {"fits": "reverse", "reverse": "fits"}

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import log
 from typing import Any
 
-from engine.algorithms import ALGORITHMS
 from engine.common.words import term
 from engine.studies.points import Point, by_algorithm
 from engine.tables.table import SIDES
@@ -89,10 +88,10 @@ def _work(point: Point) -> str:
         times = f"{point.written / pages:.1f} times the inputs"
         return f"writes {point.written:,} pages to read back, {times}"
     if point.written:
-        resident = ALGORITHMS[point.scenario.algorithm].keeps_resident
+        resident = point.scenario.definition.keeps_resident
         because = f"keeps part of {build} in memory, so it " if resident else ""
         return f"{because}writes only {point.written:,} of the {pages:,} pages to read back"
-    if point.problem.algorithm == "index-nested-loop":
+    if point.scenario.definition.formula.indexed:
         return f"fetches from {probe} only what {point.counts['probe']:,} index lookups lead to"
     if point.io <= pages:
         return "reads no page twice and writes nothing"

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from engine.costs import Cost, Problem, solve
+from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.books import BOOKS, BookName
-from engine.costs.budget import SORTS
+from engine.costs.definition import Formula
 from lessons.practice.question import Dice
 
 NAMES = {
@@ -34,7 +34,7 @@ def draw(dice: Dice, book: BookName, algorithm: str) -> Cost:
             r_pages=r,
             s_pages=s,
             memory=dice.pick([dice.between(6, 22), dice.between(20, 52)]),
-            **_details(dice, book, algorithm),
+            **_details(dice, book, FORMULAS[algorithm]),
         )
         answer = solve(problem)
         # Books round a hybrid join's partitions in different ways, so let there be no need to.
@@ -43,15 +43,15 @@ def draw(dice: Dice, book: BookName, algorithm: str) -> Cost:
             return answer
 
 
-def _details(dice: Dice, book: BookName, algorithm: str) -> dict[str, Any]:
+def _details(dice: Dice, book: BookName, formula: Formula) -> dict[str, Any]:
     details: dict[str, Any] = {}
-    if algorithm.endswith("nested-loop"):
+    if formula.loops:
         details["build"] = dice.pick(["left", "right"])
-    if algorithm in ("tuple-nested-loop", "index-nested-loop"):
+    if formula.outer == "row":
         details |= {f"{side}_rows_per_page": dice.pick([10, 20, 40, 50]) for side in "rs"}
-    if algorithm == "index-nested-loop":
+    if formula.indexed:
         details["probe_cost"] = dice.between(2, 4)
-    if algorithm == "sort-merge":
+    if formula.sorts and not formula.refined:
         details["r_sorted"] = dice.pick([False, False, True])
     if BOOKS[book].counts_result:
         details["result_pages"] = dice.between(50, 500, 50)
@@ -70,14 +70,14 @@ def sizes(problem: Problem, *, memory: bool = True) -> str:
 def roles(answer: Cost) -> str:
     """Whatever else the answer depends on."""
     problem, first, second = answer.problem, answer.sheet.build.name, answer.sheet.probe.name
-    if answer.algorithm in SORTS:
-        refined = " The join itself does the last merge." * answer.algorithm.endswith("refined")
-        return sortedness(problem) + refined
-    if answer.algorithm == "index-nested-loop":
+    formula = answer.sheet.formula
+    if formula.sorts:
+        return sortedness(problem) + " The join itself does the last merge." * formula.refined
+    if formula.indexed:
         return f"{first} is the outer input. {index(problem, second)}"
-    if answer.algorithm.endswith("nested-loop"):
+    if formula.loops:
         return f"{first} is the outer input."
-    if answer.algorithm == "hybrid":
+    if formula.spills == "all but one":
         return f"It makes {answer.plan.partitions} equal partitions, and keeps one in memory."
     return "The smaller input builds, and the hash spreads the keys evenly."
 
@@ -104,12 +104,12 @@ def book_rule(problem: Problem) -> str:
 def frame_rule(answer: Cost) -> str:
     """How the book shares out memory, in words, so that the question needs no book."""
     frames = answer.sheet.budget
-    if answer.algorithm in SORTS:
+    if answer.sheet.formula.sorts:
         return "The first pass makes runs as long as memory. A merge keeps one frame for output."
     others = ("", "one for input", "one for input and one for output")[
         frames.memory - frames.book_room
     ]
     rest = f"every frame but {others}" if others else "every frame"
-    if answer.algorithm == "grace":
+    if answer.sheet.formula.spills:
         return f"Partitioning keeps one frame for input. A hash table may fill {rest}."
     return f"A block fills {rest}."

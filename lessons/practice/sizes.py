@@ -2,23 +2,48 @@
 
 from collections.abc import Iterator
 from math import isqrt
+from typing import NamedTuple
 
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.backwards import least_memory
 from engine.costs.books import BOOKS, BookName
+from engine.costs.definition import Formula
 from engine.costs.questions import Questions
 from engine.costs.slips import other_readings, wrong_answers
 from engine.costs.solver import attempt
 from lessons.practice import problems
 from lessons.practice.question import Dice, Question, matching
 
-# The algorithms whose passes a course asks about, and which passes those are.
-PASS_NAMES = {
-    "sort-merge": "Sort passes",
-    "grace": "Partitioning passes",
-    "block-nested-loop": "Scans of the inner input",
+
+class Wording(NamedTuple):
+    """How to ask about an algorithm's passes."""
+
+    passes: str  # which passes are counted
+    role: str
+    asked: str
+    goal: str  # for a question about memory
+
+
+IN_PASSES = {
+    "sort-merge": Wording(
+        "Sort passes",
+        "S is already sorted, and R is not.",
+        "How many passes does sorting R take: making the runs, and each merge pass?",
+        "sort R in two passes: one to make the runs, and one merge pass",
+    ),
+    "grace": Wording(
+        "Partitioning passes",
+        "R builds, and the hash spreads its keys evenly.",
+        "How many partitioning passes are needed before every partition of R fits?",
+        "make R's partitions fit after one partitioning pass",
+    ),
+    "block-nested-loop": Wording(
+        "Scans of the inner input",
+        "R is the outer input.",
+        "How many passes does the join make over S, each a full scan of it?",
+        "do the join in at most {most} passes over S",
+    ),
 }
-IN_PASSES = tuple(PASS_NAMES)
 CONTENDERS = ("block-nested-loop", "index-nested-loop", "sort-merge", "grace")
 
 
@@ -46,29 +71,25 @@ def cost(dice: Dice, book: BookName) -> Question:
 
 
 def passes(dice: Dice, book: BookName) -> Question:
-    algorithm = dice.pick(IN_PASSES)
-    memory = dice.between(12, 42) if algorithm == "block-nested-loop" else dice.between(4, 14)
-    answer = solve(_one_input(dice, book, algorithm).changed(memory=memory))
+    name = dice.pick(list(IN_PASSES))
+    formula, words = FORMULAS[name], IN_PASSES[name]
+    memory = dice.between(12, 42) if formula.loops else dice.between(4, 14)
+    answer = solve(_one_input(dice, book, formula).changed(memory=memory))
     count = _passes(answer)
 
     def slips() -> Iterator[tuple[str, int]]:
         yield "You rounded down, but what is left over needs room too.", _rounding_down(answer)
         yield from ((text, _passes(other)) for text, other in other_readings(answer.problem))
-        if algorithm == "sort-merge":
+        if formula.sorts:
             yield "You left out the first pass, which makes the runs.", count - 1
-        if algorithm == "grace":
+        if formula.spills:
             yield "You counted the join as well, but it partitions nothing.", count + 1
 
-    asked = {
-        "sort-merge": "How many passes does sorting R take: making the runs, and each merge pass?",
-        "grace": "How many partitioning passes are needed before every partition of R fits?",
-        "block-nested-loop": "How many passes does the join make over S, each a full scan of it?",
-    }
     return Question(
         given=[problems.sizes(answer.problem), *_rules(answer)],
-        asked=asked[algorithm],
+        asked=words.asked,
         answer=count,
-        working=[*_steps(answer), f"{PASS_NAMES[algorithm]}: {count}"],
+        working=[*_steps(answer), f"{words.passes}: {count}"],
         source=answer,
         diagnose=lambda got: matching(got, slips()),
         hint="Work out what one pass does to the sizes, round up, and repeat until it is done.",
@@ -76,22 +97,23 @@ def passes(dice: Dice, book: BookName) -> Question:
 
 
 def memory(dice: Dice, book: BookName) -> Question:
-    algorithm = dice.pick(IN_PASSES)
-    problem = _one_input(dice, book, algorithm)
-    most = dice.between(4, 12) if algorithm == "block-nested-loop" else 2
+    name = dice.pick(list(IN_PASSES))
+    formula, words = FORMULAS[name], IN_PASSES[name]
+    problem = _one_input(dice, book, formula)
+    most = dice.between(4, 12) if formula.loops else 2
     found = least_memory(problem, passes=most)
     answer, pages = solve(problem.changed(memory=found.value)), problem.r_pages or 0
 
     def slips() -> Iterator[tuple[str, int]]:
         frames = answer.sheet.budget
-        kept = 1 if algorithm == "sort-merge" else frames.memory - frames.book_room
-        if algorithm == "block-nested-loop":
+        kept = 1 if formula.sorts else frames.memory - frames.book_room
+        if formula.loops:
             yield f"You used M for M − {kept}: that is the block alone.", found.value - kept
             yield "You rounded the block down.", pages // most + kept
         else:
             root = f"That is √{pages:,}, a rule of thumb that keeps no frame back."
             yield from ((root, isqrt(pages) + up) for up in (0, 1))
-        if algorithm != "sort-merge":
+        if not formula.sorts:
             swapped = least_memory(problem.changed(build="right"), passes=most).value
             yield "You swapped the inputs. It is R that memory must hold.", swapped
         for name, other in BOOKS.items():
@@ -105,25 +127,19 @@ def memory(dice: Dice, book: BookName) -> Question:
         if got < found.value:
             outcome = "The join cannot run at all in so few frames."
             if isinstance(tried, Cost):
-                needed = f"{_passes(tried):,} {PASS_NAMES[algorithm].lower()}"
+                needed = f"{_passes(tried):,} {words.passes.lower()}"
                 outcome = f"With {got:,} frames, it takes {needed}."
         return [*matching(got, slips())[:2], outcome]
 
-    goal = {
-        "sort-merge": "sort R in two passes: one to make the runs, and one merge pass",
-        "grace": "make R's partitions fit after one partitioning pass",
-        "block-nested-loop": f"do the join in at most {most} passes over S",
-    }
     fewer = solve(problem.changed(memory=found.value - 1))
     return Question(
         given=[problems.sizes(problem, memory=False), *_rules(answer)],
-        asked=f"What is the least number of frames that can {goal[algorithm]}?",
+        asked=f"What is the least number of frames that can {words.goal.format(most=most)}?",
         answer=found.value,
         working=[
             f"Try {found.value} frames",
             *_steps(answer),
-            f"{PASS_NAMES[algorithm]}: {_passes(answer)}. "
-            f"With {found.value - 1} frames: {_passes(fewer)}",
+            f"{words.passes}: {_passes(answer)}. With {found.value - 1} frames: {_passes(fewer)}",
         ],
         source=answer,
         diagnose=diagnose,
@@ -135,7 +151,7 @@ def winner(dice: Dice, book: BookName) -> Question:
     names = [name for name in CONTENDERS if name in problems.priced_by(book)]
     target = dice.pick(names)
     while True:  # until the target wins clearly, so that every algorithm wins as often
-        problem = _contest(dice, book, indexed="index-nested-loop" in names)
+        problem = _contest(dice, book, indexed=any(FORMULAS[name].indexed for name in names))
         costs = [solve(problem.changed(algorithm=name)) for name in names]
         best, second, *_ = ranked = sorted(costs, key=lambda each: each.io)
         clear = 1.1 * best.io < second.io and not any(each.derived for each in costs)
@@ -183,41 +199,36 @@ def _contest(dice: Dice, book: BookName, *, indexed: bool) -> Problem:
     )
 
 
-def _one_input(dice: Dice, book: BookName, algorithm: str) -> Problem:
+def _one_input(dice: Dice, book: BookName, formula: Formula) -> Problem:
     """A problem in which R alone decides the passes."""
     r = dice.between(60, 900, 10)
     return Problem(
         book=book,
-        algorithm=algorithm,
+        algorithm=formula.name,
         r_pages=r,
         s_pages=r + dice.between(100, 600, 50),
         build="left",
-        s_sorted=algorithm == "sort-merge",
+        s_sorted=formula.sorts,
         write_result=False,
     )
 
 
 def _rules(answer: Cost) -> list[str]:
-    role = {
-        "sort-merge": "S is already sorted, and R is not.",
-        "grace": "R builds, and the hash spreads its keys evenly.",
-        "block-nested-loop": "R is the outer input.",
-    }
     algorithm = f"The algorithm is the {problems.NAMES[answer.algorithm]}."
-    return [f"{algorithm} {role[answer.algorithm]}", problems.frame_rule(answer)]
+    return [f"{algorithm} {IN_PASSES[answer.algorithm].role}", problems.frame_rule(answer)]
 
 
 def _passes(answer: Cost) -> int:
     """The Cost page counts Grace's join as a pass too."""
-    return answer.passes - (answer.algorithm == "grace")
+    return answer.passes - bool(answer.sheet.formula.spills)
 
 
 def _rounding_down(answer: Cost) -> int:
     """The passes, if every division is rounded down."""
     pages, frames = answer.sheet.build.pages, answer.sheet.budget
-    if answer.algorithm == "block-nested-loop":
+    if answer.sheet.formula.loops:
         return pages // frames.room
-    sorts = answer.algorithm == "sort-merge"
+    sorts = answer.sheet.formula.sorts
     size, goal = (pages // frames.memory, 1) if sorts else (pages, frames.book_room)
     count = int(sorts)
     while size > goal:

@@ -25,7 +25,7 @@ def test_json_lists_each_pair_as_a_separate_run_reports_it(capsys):
 def test_the_table_has_every_algorithm_and_names_the_cheapest(capsys):
     assert main(["compare", "--example", "textbook"]) == 0
     table = capsys.readouterr().out
-    assert all((each.title in table) != each.advanced for each in ALGORITHMS.values())
+    assert all((each.title in table) != each.formula.advanced for each in ALGORITHMS.values())
     assert "M = 102 frames" in table and " is cheapest" in table
     [loop] = [line.split() for line in table.splitlines() if line.startswith("  Block nested")]
     assert loop[3:6] == ["5,500", "5,500", f"{100_000 * 40_000:,}"]

@@ -71,7 +71,7 @@ def over_time(runs: Sequence[Progress]) -> Chart:
 def against_estimate(points: Sequence[Point]) -> Chart:
     chart = Chart("The price of a wrong estimate")
     pages = points[0].pages[points[0].build]
-    hybrids = [point for point in points if point.scenario.algorithm == "hybrid"]
+    hybrids = [point for point in points if "estimated_pages" in point.scenario.definition.options]
     estimates = [pages or 1, *map(_estimate, hybrids)]
     across = log_axis("Estimated pages of the build side", min(estimates), max(estimates))
     chart.panel(1, across, axis(IO_AXIS, rangemode="tozero"))

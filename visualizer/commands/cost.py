@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from engine import load_formulas
 from engine.common.errors import JoinlabError
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.answer import duration
@@ -31,6 +32,7 @@ def main(args: Namespace) -> None:
     problem = Problem(**{name: value for name, value in options.items() if name not in every})
     if len(every) + bool(questions.given()) > 1:
         raise JoinlabError("Ask for one of these at a time: all algorithms, all books, a question.")
+    load_formulas(problem.algorithm, questions.tie_with)
     data: Any
     if every:
         data, lines = _table(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from engine.algorithms.definition import Algorithm
+from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.common.arrays import Ints
 from engine.common.rounding import ceil_div
 from engine.machine.storage import File
@@ -20,13 +20,17 @@ Held = dict[File, Ints]  # for each file that has rows in the hash table: their 
 
 @dataclass(frozen=True, kw_only=True)
 class Operator(Algorithm):
-    inputs: int
     held: Callable[[Database, Sequence[File]], Held]  # what must fit, to finish these files at once
     result: Callable[["Run", Sequence[Ints]], pd.DataFrame]  # from each input's emitted rows
     groups: bool = True  # a result row stands for all the rows with its key, NULL or not
+    at_end: str | None = None  # the entries that it emits last: all, marked or unmarked
     whole_rows: bool = True  # with no key given, every column is compared
-    needs_key: str = "a hash brings only equal keys together"
+    needs_key: str = HASHING_NEEDS_KEY
     plots: tuple[str, str] = ("fill", "held")
+
+    @property
+    def inputs(self) -> int:
+        return self.formula.inputs
 
 
 def frames_for(held: Held) -> int:

@@ -15,6 +15,7 @@ import pandas as pd
 from engine.algorithms.operators.definition import PARTITION_LINES, Operator, frames_for
 from engine.common.arrays import Ints
 from engine.common.words import counted
+from engine.costs.formulas import OPERATOR_FORMULAS
 from engine.machine.hashing import Hashes
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
@@ -110,7 +111,8 @@ def _operator(name: str, rule: Rule, lines: str, **details: Any) -> Operator:
         "result": _keys,
     }
     return Operator(
-        name=name,
+        formula=OPERATOR_FORMULAS[name],
+        at_end=rule.at_end,
         execute=partial(by_hashing, rule),
         held=partial(entries, rule),
         pseudocode=PARTITION_LINES + lines,
@@ -138,8 +140,6 @@ DISTINCT = _operator(
     "distinct",
     Rule(),
     _lookup("R") + _FIRST_SIGHT,
-    inputs=1,
-    title="DISTINCT",
     summary="Emits each key the first time that it is seen, and drops its repeats.",
     example="repeated-keys",
 )
@@ -152,8 +152,6 @@ GROUP_BY = _operator(
     else: update its aggregates   # FOLD
   emit every group                # SWEEP
 """,
-    inputs=1,
-    title="GROUP BY",
     summary="Keeps running aggregates for each key, and emits them when the input ends.",
     example="sales-by-shop",
     options=("hash", "buckets", "partitions", "aggregate"),
@@ -165,8 +163,6 @@ UNION = _operator(
     "union",
     Rule(),
     _lookup("R, then in S") + _FIRST_SIGHT,
-    inputs=2,
-    title="Union",
     summary="Emits each key of R or S once: DISTINCT, with one table for both inputs.",
     example="in-either",
 )
@@ -174,8 +170,6 @@ INTERSECTION = _operator(
     "intersection",
     Rule(at_end="marked"),
     _lookup("{build}") + _MARKING + "  emit the marked entries  # SWEEP",
-    inputs=2,
-    title="Intersection",
     summary="Holds one input's keys, marks those that the other has too, and emits them.",
     example="in-both",
 )
@@ -183,8 +177,6 @@ DIFFERENCE = _operator(
     "difference",
     Rule(at_end="unmarked"),
     _lookup("R") + _MARKING + "  emit the unmarked entries  # SWEEP",
-    inputs=2,
-    title="Difference",
     summary="Holds R's keys, marks those that S has too, and emits the others: R − S.",
     example="only-in-r",
 )

@@ -13,6 +13,7 @@ import pandas as pd
 from engine.algorithms.operators.definition import PARTITION_LINES, Held, Operator, frames_for
 from engine.algorithms.operators.grouping import leave_unread
 from engine.common.arrays import Ints
+from engine.costs.formulas import OPERATOR_FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.machine.storage import File
@@ -84,8 +85,7 @@ def _joined(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
 
 
 THREE_WAY = Operator(
-    name="three-way",
-    title="Three-way hash join",
+    formula=OPERATOR_FORMULAS["three-way"],
     summary="Partitions three inputs on one key, and joins three partitions at a time.",
     example="three-at-once",
     execute=three_way,
@@ -99,7 +99,6 @@ THREE_WAY = Operator(
 """,
     options=("hash", "buckets", "partitions"),
     prepare=_third_size,
-    inputs=3,
     held=two_smaller,
     result=_joined,
     groups=False,

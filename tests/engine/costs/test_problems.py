@@ -123,7 +123,7 @@ def test_bad_input_says_what_would_work(options, message):
 
 
 def test_frames_kept_back():
-    rooms = {book: budget(book, "grace", 20) for book in BOOKS}
+    rooms = {book: budget(book, FORMULAS["grace"], 20) for book in BOOKS}
     assert [(b.room, b.book_room) for b in rooms.values()] == [
         (18, 18), (19, 20), (19, 19), (18, 18), (18, 18), (18, 18),
     ]  # fmt: skip

@@ -29,7 +29,9 @@ def narrate_operator(state: State, labels: Labels) -> str | None:
     if state.action is A.ROUTE:
         where = "" if operator.inputs == 1 else ", from any input"
         return f"Key {key} hashes to partition {event.bucket:,}, as will every {key}{where}."
-    return _grouping(state, labels, key) if operator.groups else _three_way(state, labels, key)
+    if operator.groups:
+        return _grouping(state, labels, key, operator.at_end)
+    return _three_way(state, labels, key)
 
 
 def aggregates_of(run: Run, row: int, *, so_far: bool = False) -> str:
@@ -69,8 +71,8 @@ def _shown(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else clipped(str(value), 20)
 
 
-def _grouping(state: State, labels: Labels, key: str) -> str | None:
-    event, run, name = state.event, state.run, state.run.algorithm.name
+def _grouping(state: State, labels: Labels, key: str, at_end: str | None) -> str | None:
+    event, run = state.event, state.run
     bucket, side = f"bucket {event.bucket:,}", SIDES[event.input]
     match state.action:
         case A.HASH_PROBE:
@@ -85,7 +87,7 @@ def _grouping(state: State, labels: Labels, key: str) -> str | None:
             return "The entry for NULL is found. In a join NULLs never match, but here they group."
         case A.MATCH:
             return f"The entry for {key} is found, so the search stops."
-        case A.CHAIN if name == "group-by":
+        case A.CHAIN if at_end == "all":
             return f"Key {key} starts a group: {aggregates_of(run, event.row, so_far=True)}."
         case A.CHAIN:
             return f"Key {key} is new, so it is copied into the table, in {bucket}."
@@ -95,15 +97,15 @@ def _grouping(state: State, labels: Labels, key: str) -> str | None:
         case A.DROP_DUPLICATE:
             return f"Key {key} has been seen before, so this row is dropped and takes no memory."
         case A.MARK:
-            fate = "will be emitted, once" if name == "intersection" else "will not be emitted"
+            fate = "will be emitted, once" if at_end == "marked" else "will not be emitted"
             return f"{side} has key {key} too, so its entry is marked: it {fate}."
         case A.EMIT_ALONE:
             return (
                 f"This is the first {key}, so it is emitted at once: nothing later can change it."
             )
-        case A.SWEEP if name == "group-by":
+        case A.SWEEP if at_end == "all":
             return f"No more rows can join group {key}. Emit it: {aggregates_of(run, event.row)}."
-        case A.SWEEP if name == "intersection":
+        case A.SWEEP if at_end == "marked":
             return f"The entry for {key} is marked, so both inputs have it. Emit it."
         case A.SWEEP:
             return f"S is used up and never marked {key}, so only R has it. Emit it."

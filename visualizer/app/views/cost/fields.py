@@ -7,6 +7,7 @@ import streamlit as st
 
 from engine.common.options import option_name
 from engine.costs import FORMULAS, Problem
+from engine.costs.formulas import KNOWN_FORMULAS
 from engine.costs.questions import Questions
 from visualizer.app.views.widgets import BOOK_TITLES, bound
 
@@ -124,7 +125,7 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
 
 def text(name: str, label: str, **look: Any) -> None:
     default = OPTIONS[name].default
-    look = {"placeholder": EXAMPLES.get(name) if default is None else f"{default:g}", **look}
+    look = {"placeholder": EXAMPLES.get(name) if default is None else str(default), **look}
     st.text_input(label, **_bound(name, _in_link(name) or ""), help=_help(name), **look)
 
 
@@ -187,4 +188,5 @@ def _help(name: str) -> str | None:
 
 
 def _probes_index() -> bool:
-    return _in_link("algorithm") == "index-nested-loop"
+    formula = KNOWN_FORMULAS.get(_in_link("algorithm") or "")
+    return formula is not None and formula.indexed

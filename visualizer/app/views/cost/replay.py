@@ -4,19 +4,13 @@ from typing import Any
 
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_ROWS
-from engine.common.options import option_name
 from engine.common.rounding import ceil_div
 from engine.costs import FORMULAS, Cost
+from engine.costs.rules import Rules
 from engine.costs.sheet import Input
 from engine.runs.scenario import Scenario
 
 USUAL_ROWS_PER_PAGE = 100
-ROW_BY_ROW = ("tuple-nested-loop", "index-nested-loop")
-# Options that mean the same to a run, where a run has them.
-RULES = (
-    *("r_sorted", "s_sorted", "clustered", "kept_frames", "buffer_pages", "run_pages", "fan_in"),
-    *("partitions", "first_pass_partitions", "s_first_pass_partitions", "workers", "exchange"),
-)
 
 
 def replay_link(answer: Cost) -> tuple[dict[str, str], str]:
@@ -24,26 +18,24 @@ def replay_link(answer: Cost) -> tuple[dict[str, str], str]:
     problem, sheet = answer.problem, answer.sheet
     if answer.algorithm not in FORMULAS:
         raise JoinlabError("Choose it in the Replay page's Algorithm menu.")
-    if FORMULAS[answer.algorithm].inputs == 1:
-        shown_by = "sort-merge" if answer.algorithm == "external-sort" else "Grace"
+    if sheet.formula.inputs == 1:
+        shown_by = "sort-merge" if sheet.formula.sorts else "Grace"
         raise JoinlabError(f"Only joins run; {shown_by} shows this step on both of its inputs.")
-    rules = {name: value for name, value in problem.given().items() if name in RULES}
-    missing = [option_name(name) for name in rules if name not in Scenario.model_fields]
-    if missing:
-        raise JoinlabError(f"A run cannot follow {' or '.join(missing)}.")
-    scenario = Scenario(
-        **_sizes(answer),
-        **rules,
-        algorithm=answer.algorithm,
-        book=answer.book,
-        memory=sheet.budget.memory,
-        build="left" if sheet.build.name == "R" else "right",
-        fudge=None if problem.hash_fudge == 1 else problem.hash_fudge,
-    )
+    if problem.s_first_pass_partitions:
+        raise JoinlabError("A run cannot follow s-first-pass-partitions.")
+    rules = {name: value for name, value in problem.given().items() if name in Rules.model_fields}
+    rules |= {
+        "algorithm": answer.algorithm,
+        "book": answer.book,
+        "memory": sheet.budget.memory,
+        "build": "left" if sheet.build.name == "R" else "right",
+        "fudge": None if problem.hash_fudge == 1 else problem.hash_fudge,
+    }
+    scenario = Scenario(**_sizes(answer), **rules)
     remarks = []
     if answer.extras:
         remarks.append("The replay runs the join alone, on the pages that reach it.")
-    if answer.algorithm == "index-nested-loop":
+    if sheet.formula.indexed:
         remarks.append("The replay builds a real index, whose probe cost may differ.")
     return scenario.to_link(), " ".join(remarks)
 
@@ -56,7 +48,7 @@ def _sizes(answer: Cost) -> dict[str, Any]:
     if not (r.pages and s.pages):
         raise JoinlabError("Give both inputs a size of at least one page.")
     sizes: dict[str, Any] = {"r_pages": r.pages, "s_pages": s.pages}
-    if answer.algorithm not in ROW_BY_ROW:
+    if answer.sheet.formula.outer != "row":
         # The I/O does not depend on the rows, so a large input may have fewer on each page.
         fewer = MAX_ROWS // largest
         return sizes | {"rows_per_page": fewer if fewer < USUAL_ROWS_PER_PAGE else None}

@@ -26,7 +26,7 @@ def heading(answer: Cost) -> str:
         source = "Derived formula"
     if answer.extras:
         source += " for the algorithm alone"
-    index = f", index on {answer.sheet.probe.name}" * (answer.algorithm == "index-nested-loop")
+    index = f", index on {answer.sheet.probe.name}" * answer.sheet.formula.indexed
     return (
         f"<div class='cost-heading'><h2>{answer.title}{index}: {answer.io:,} I/Os</h2>"
         f"<span>{' · '.join(counts)}</span>"

@@ -15,7 +15,7 @@ from visualizer.app.views.widgets import bound
 GENERATED, OWN, BRING = "Generated", "Your tables", "Bring your tables…"
 KNOWN = {**ALGORITHMS, **OPERATORS}
 # The basic joins, the advanced ones, and then the operators.
-IN_ORDER = sorted(KNOWN, key=lambda name: (name in OPERATORS, KNOWN[name].advanced))
+IN_ORDER = sorted(KNOWN, key=lambda name: (name in OPERATORS, KNOWN[name].formula.advanced))
 EXAMPLE_TITLES = {
     name: f"{KNOWN[algorithm].title}: {example.title}"
     for algorithm in IN_ORDER
