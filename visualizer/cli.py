@@ -4,7 +4,10 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
@@ -44,17 +47,38 @@ def main(argv: list[str] | None = None) -> int:
     try:
         command = _imported(name)
         command.add_arguments(parser)
-        command.main(parser.parse_intermixed_args(words))
-        sys.stdout.flush()
+        with _ending_tidily():
+            command.main(parser.parse_intermixed_args(words))
     except JoinlabError as error:
         print(f"joinlab: {error}", file=sys.stderr)
         return 2
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
+    except OSError as error:
+        if error.filename:  # standard output has no name, and files explain their own errors
+            raise
+        # Python would try again to write what is left, as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        if isinstance(error, BrokenPipeError):  # the reader, such as `head`, has had enough
+            return 1
+        print(f"joinlab: Cannot write to standard output: {error.strerror}.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+@contextmanager
+def _ending_tidily() -> Iterator[None]:
+    """`kill` and a closed terminal unwind the command, as Ctrl+C does, so no draft is left."""
+    stops = [stop for stop in signal.Signals if stop.name in ("SIGTERM", "SIGHUP")]
+    stops = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_DFL]  # not under nohup
+    for stop in stops:
+        signal.signal(stop, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+        print(end="", flush=True)
 
 
 def _imported(name: str) -> ModuleType:

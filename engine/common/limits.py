@@ -20,6 +20,7 @@ MAX_SIMPLE_ROWS = 100_000_000  # written by all of simple hash's passes
 
 MAX_FILE_BYTES = 500_000_000  # on disk, and again once unpacked
 MAX_LINK_CHARACTERS = 6_000  # common proxies refuse an address past 8,000
+MAX_OPTION_CHARACTERS = 10_000  # in one option's text, which is more than a whole link has
 MAX_EXPORTED_EVENTS = 100_000_000
 
 SMALLER_RUN = "Give it more memory or more rows per page; the Cost page takes any size."

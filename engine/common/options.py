@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic_core import ErrorDetails
 
 from engine.common.errors import JoinlabError
-from engine.common.limits import MAX_ROWS
+from engine.common.limits import MAX_OPTION_CHARACTERS, MAX_ROWS
 from engine.common.words import unknown
 
 T = TypeVar("T")
@@ -38,6 +38,7 @@ class Options(BaseModel):
     def __init__(self, /, **options: Any) -> None:
         """Take Python values or their text. None means the default."""
         given = {key.replace("-", "_"): v for key, v in options.items() if v is not None}
+        check_lengths(given)
         try:
             super().__init__(**given)
         except ValidationError as error:
@@ -68,6 +69,18 @@ class Options(BaseModel):
             return f"Give {name}: {cls.model_fields[field].description}"
         wanted = error["msg"].replace("Input should", "it should").split(", unable")[0]
         return f"{name} cannot be {str(error['input'])[:40]!r}: {wanted}."
+
+
+def check_lengths(options: Mapping[str, object]) -> None:
+    """Refuse an over-long text before anything has spent time on reading it."""
+    for name, value in options.items():
+        parts = value if isinstance(value, list | tuple) else [value]
+        length = sum(len(part) for part in parts if isinstance(part, str))
+        if length > MAX_OPTION_CHARACTERS:
+            raise JoinlabError(
+                f"{option_name(name)[:40]} has {length:,} characters, and the limit is "
+                f"{MAX_OPTION_CHARACTERS:,}. Shorten it."
+            )
 
 
 def option_name(field: str) -> str:

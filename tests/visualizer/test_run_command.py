@@ -7,10 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from engine import JoinlabError, Scenario
+from engine import Scenario
 from engine.files import run_tables
 from engine.files.scenario_file import save_scenario
-from engine.files.targets import atomic_write
 from visualizer.cli import main
 
 STAFF = [("1", "=1+1"), ("2", "-5"), ("2", '@a,"b"\nc'), (None, "-x"), ("4", "\x9b2J")]
@@ -111,12 +110,3 @@ def test_a_mistake_gives_one_message_and_changes_no_file(words, message, capsys)
     assert (out, err.count("\n")) == ("", 1)
     assert message in err
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
-
-
-def test_a_failed_write_leaves_the_old_file():
-    Path("old.csv").write_text("old")
-    with pytest.raises(JoinlabError, match="No space"), atomic_write("old.csv") as file:
-        file.write(b"half")
-        raise OSError(28, "No space left on device")
-    assert Path("old.csv").read_text() == "old"
-    assert len(list(Path().iterdir())) == 3

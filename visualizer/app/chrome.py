@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.common.errors import JoinlabError
+from engine.common.options import check_lengths
 from visualizer.app import garbage
 
 # Each name is a module of `visualizer.app.views`, and the page's path. The first is at "/".
@@ -90,8 +91,18 @@ def _view(name: str) -> ModuleType:
     return view
 
 
+def _check_address() -> None:
+    """Some parameters, such as a lesson's name, are no field of any options."""
+    try:
+        check_lengths(st.query_params.to_dict())
+    except JoinlabError:
+        top_bar()
+        raise
+
+
 def _show(name: str) -> None:
     try:
+        _check_address()
         _view(name).show()
     except JoinlabError as error:
         show_error(error)

@@ -1,5 +1,6 @@
 """`joinlab chain`: three or more tables, or a path through RDF triples."""
 
+import itertools
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -10,7 +11,7 @@ from engine.common.words import counted
 from engine.files.content import file_bytes
 from engine.files.reading import read_path
 from engine.files.run_tables import result_frames
-from engine.files.targets import atomic_write, check_targets
+from engine.files.targets import Kind, atomic_write, check_targets, table_like
 from engine.files.triples import read_triples
 from engine.files.writing import table_format, write_table
 from engine.plans.examples import CHAIN_EXAMPLES, SOCIAL_PATH, social_graph
@@ -51,8 +52,9 @@ def main(args: Namespace) -> None:
     chain = JoinTree(query, args.order, **options)
     if format:
         frames = map(query.spelled, result_frames(chain.steps[-1].run))
-        with atomic_write(args.output) as file:
-            write_table(frames, file, format)
+        first = next(frames)
+        with atomic_write(args.output, table_like(first, format)) as file:
+            write_table(itertools.chain([first], frames), file, format)
     if args.json:
         ranked = {"orders": [_order_json(tried) for tried in orders]} if orders else {}
         report = json.dumps({**chain.to_json(), **ranked, "notes": notes}, indent=2)
@@ -66,8 +68,10 @@ def _generate(args: Namespace) -> None:
         raise JoinlabError("--generate only writes triples. Join them with a second command.")
     lines = list(social_graph(Scenario(seed=args.seed).seed).lines())
     check_targets([args.generate])
-    with atomic_write(args.generate) as file:
-        file.write("".join(lines).encode())
+    data = "".join(lines).encode()
+    same = Kind("the graph that this seed generates", lambda old: old.read(len(data) + 1) == data)
+    with atomic_write(args.generate, same) as file:
+        file.write(data)
     print(f"Wrote {len(lines):,} triples. Join them with --path {SOCIAL_PATH}")
 
 

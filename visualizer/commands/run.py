@@ -3,10 +3,11 @@
 import json
 from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack
+from itertools import chain
 
 from engine.common.errors import JoinlabError
 from engine.files.run_tables import event_frames, result_frames
-from engine.files.targets import atomic_write, check_targets
+from engine.files.targets import Kind, atomic_write, check_targets, table_like
 from engine.files.writing import table_format, write_table
 from engine.runs.run import Run, execute
 from engine.runs.scenario import Scenario
@@ -48,31 +49,35 @@ def main(args: Namespace) -> None:
     else:
         report = summary(run)
 
-    streams = [frames(run) for _, _, frames in exports]
     with ExitStack() as drafts:  # no file takes its name until all are written
-        for (path, format, _), stream in zip(exports, streams, strict=True):
-            write_table(stream, drafts.enter_context(atomic_write(path)), format)
-        for path, page in pages.items():
-            drafts.enter_context(atomic_write(path)).write(page.encode())
+        for path, (kind, page) in pages.items():
+            drafts.enter_context(atomic_write(path, kind)).write(page.encode())
+        tables = []  # any refusal comes before the long work of writing them
+        for path, format, frames in exports:
+            first = next(rest := frames(run))
+            file = drafts.enter_context(atomic_write(path, table_like(first, format)))
+            tables.append((chain([first], rest), file, format))
+        for table in tables:
+            write_table(*table)
 
     print_report(report, notes)
 
 
-def _pages(run: Run, args: Namespace, notes: list[str]) -> dict[str, str]:
+def _pages(run: Run, args: Namespace, notes: list[str]) -> dict[str, tuple[Kind, str]]:
     """The HTML for each path. Imported only when wanted, to keep a plain run quick to start."""
     pages = {}
     if args.html is not None:
-        from visualizer.exports.offline import player_html
+        from visualizer.exports.offline import PLAYER_PAGE, player_html
         from visualizer.exports.steps import PLAYER, excerpt_note
 
         steps = PLAYER.choose(run, args.steps)
         if args.steps is None and (excerpt := excerpt_note(run, steps)):
             notes.append(f"{args.html} holds {excerpt}. Choose others with --steps FIRST-LAST.")
-        pages[args.html] = player_html(run, steps)
+        pages[args.html] = PLAYER_PAGE, player_html(run, steps)
     if args.handout is not None:
-        from visualizer.exports.handout import handout_html
+        from visualizer.exports.handout import HANDOUT, handout_html
 
-        pages[args.handout] = handout_html(run)
+        pages[args.handout] = HANDOUT, handout_html(run)
     return pages
 
 

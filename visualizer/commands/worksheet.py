@@ -7,7 +7,7 @@ from engine.common.errors import JoinlabError
 from engine.files.targets import atomic_write, check_targets
 from lessons.practice.worksheet import Worksheet
 from visualizer.commands.flags import add_flags, given_flags
-from visualizer.exports.worksheet import KEY_MARK, key_html, sheet_html
+from visualizer.exports.worksheet import KEY, SHEET, key_html, sheet_html
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +21,7 @@ def main(args: Namespace) -> None:
     output = _html(args.output)
     key = output.with_stem(f"{output.stem}-key") if args.key is None else _html(args.key)
     check_targets([output, key])
-    if args.key is None and key.exists() and not _is_answer_key(key):
-        raise JoinlabError(f"{key} exists, and is not an answer key. Name another with --key.")
-    with atomic_write(output) as questions, atomic_write(key) as answers:
+    with atomic_write(output, SHEET) as questions, atomic_write(key, KEY) as answers:
         questions.write(sheet_html(sheet).encode())
         answers.write(key_html(sheet).encode())
     print(f"Worksheet:  {output}\nAnswer key: {key}")
@@ -36,10 +34,3 @@ def _html(name: str) -> Path:
             "A browser can print it, or save it as a PDF."
         )
     return Path(name)
-
-
-def _is_answer_key(path: Path) -> bool:
-    try:
-        return KEY_MARK.encode() in path.read_bytes()
-    except OSError:
-        return False

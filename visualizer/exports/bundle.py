@@ -8,6 +8,7 @@ from functools import cache
 from html import escape
 from typing import Any
 
+from engine.files.targets import Kind, marked
 from visualizer.player.folders import ASSETS, plotly_folder
 
 # The browser itself then refuses any request that would leave the file.
@@ -26,13 +27,14 @@ _PAGE = """<!doctype html>
 <style>{styles}</style>
 <script type="importmap">{modules}</script>
 </head>
-<body class="export {module}">
+{body}
 <noscript>This page is drawn by JavaScript, which is switched off.</noscript>
 {parcels}
 <script type="module">import "joinlab/{module}.js";</script>
 </body>
 </html>
 """
+_BODY = '<body class="export {}">'
 _SIBLING_IMPORT = re.compile(r"""(\b(?:from|import)\s*\(?\s*["'`])\./""")
 
 
@@ -45,9 +47,15 @@ def bundle(module: str, title: str, data: Any, *, plots: bool, schemes: str) -> 
         title=escape(title),
         styles="\n".join(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css"))),
         modules=json.dumps({"imports": _modules()}),
+        body=_BODY.format(module),
         module=module,
         parcels=parcels + (_plotly() if plots else ""),
     )
+
+
+def bundled(module: str, name: str) -> Kind:
+    """The pages that `bundle` makes for this module."""
+    return marked(name, _BODY.format(module))
 
 
 def _modules() -> dict[str, str]:

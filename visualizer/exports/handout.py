@@ -6,11 +6,12 @@ from engine.common.words import counted
 from engine.costs.books import BOOKS
 from engine.runs.run import Run
 from visualizer.exports import captions
-from visualizer.exports.bundle import bundle
+from visualizer.exports.bundle import bundle, bundled
 from visualizer.exports.frames import frames
 from visualizer.scene.scene import overview
 
 MOST_PHASES = 40
+HANDOUT = bundled("handout", "a handout")
 
 
 def handout_html(run: Run) -> str:

@@ -5,9 +5,11 @@ from operator import itemgetter
 
 from engine.runs.run import Run
 from visualizer.exports import captions
-from visualizer.exports.bundle import bundle
+from visualizer.exports.bundle import bundle, bundled
 from visualizer.exports.steps import excerpt_note
 from visualizer.scene.scene import Json, overview, picture
+
+PLAYER_PAGE = bundled("offline", "an exported player")
 
 
 def player_html(run: Run, steps: range, start: int = 0) -> str:

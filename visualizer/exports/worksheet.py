@@ -6,11 +6,14 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from engine.costs.books import BOOKS
+from engine.files.targets import marked
 from lessons.practice import Exercise
 from lessons.practice.question import Question
 from lessons.practice.worksheet import Worksheet
 
-KEY_MARK = '<body class="answer-key">'
+_SHEET_TITLE, _KEY_BODY = "Joins: worksheet", '<body class="answer-key">'
+SHEET = marked("a worksheet", f"<title>{_SHEET_TITLE} ")
+KEY = marked("an answer key", _KEY_BODY)
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -30,13 +33,13 @@ _PAGE = """<!doctype html>
 def sheet_html(sheet: Worksheet) -> str:
     items = (_asking(exercise.question()) for exercise in sheet.exercises())
     note = "Name: <span class='blank'></span>"
-    return _page(f"Joins: worksheet {sheet.seed}", "<body>", note, items)
+    return _page(f"{_SHEET_TITLE} {sheet.seed}", "<body>", note, items)
 
 
 def key_html(sheet: Worksheet) -> str:
     items = map(_answering, sheet.exercises())
     note = f"Book: {escape(BOOKS[sheet.book].title)}"
-    return _page(f"Joins: answer key to worksheet {sheet.seed}", KEY_MARK, note, items)
+    return _page(f"Joins: answer key to worksheet {sheet.seed}", _KEY_BODY, note, items)
 
 
 def paragraphs(lines: Iterable[str]) -> str:
