@@ -29,7 +29,7 @@ def test_the_wheel_serves_the_app_from_another_folder(tmp_path, page):
 
 
 def test_streamlit_run_listens_on_loopback_only_and_reports_nothing(page):
-    command = [sys.executable, "-m", "streamlit", "run", "visualizer", "--server.headless=true"]
+    command = [sys.executable, "-m", "streamlit", "run", "visualizer"]
     with serve([*command, "--server.port"], cwd=ROOT) as address:
         page.goto(address)
         expect(page.get_by_role("slider", name="Step")).to_be_visible()
@@ -37,7 +37,7 @@ def test_streamlit_run_listens_on_loopback_only_and_reports_nothing(page):
         with pytest.raises(OSError):
             socket.create_connection(("127.0.0.2", int(address.rsplit(":", 1)[1])), timeout=2)
     config = tomllib.loads((ROOT / "visualizer/.streamlit/config.toml").read_text())
-    assert not config["browser"]["gatherUsageStats"] and not config["server"]["showEmailPrompt"]
+    assert not config["browser"]["gatherUsageStats"] and config["server"]["headless"]
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from pyoxigraph import RdfFormat, parse
 
 from engine.common import limits
 from engine.common.errors import JoinlabError
@@ -30,6 +29,8 @@ _FORM = 'A line is `subject predicate object .` with <IRIs>, prefixed:names or a
 
 
 def read_triples(data: bytes, source: str) -> Graph:
+    from pyoxigraph import RdfFormat, parse  # only now, as most chains read no triples
+
     check_bytes(source, len(data))
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     numbers: dict[Any, int] = defaultdict(lambda: len(numbers) + 1)

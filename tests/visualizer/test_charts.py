@@ -18,6 +18,7 @@ from engine.studies.partitions import partitions
 from engine.studies.points import attempt, measure, measured
 from engine.studies.progress import results_over_time
 from engine.studies.size import Map, size_sweep
+from visualizer.app.insides import unchecked_figure
 from visualizer.charts import advanced, algorithms, hashes
 from visualizer.charts.chart import literal
 from visualizer.charts.fitting import LAPTOP, PHONE, Screen, figure
@@ -25,7 +26,7 @@ from visualizer.charts.memory import against_memory
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
 from visualizer.charts.size import against_size, cheapest_map
 from visualizer.charts.skew import against_skew, remedies, reused_hash
-from visualizer.player.folders import plotly_folder
+from visualizer.player.folders import plotly_script
 from visualizer.scene.state import colours
 
 DATA = Scenario(r_pages=40, s_pages=30, rows_per_page=4, memory=8, skew=1, role_reversal=False)
@@ -77,7 +78,7 @@ def chart(name):
 def marks(name, panel="x"):
     """Each clickable mark, with a separate run of the link that it opens."""
     found = []
-    for trace in figure(chart(name)).to_dict()["data"]:
+    for trace in unchecked_figure(figure(chart(name))).to_dict()["data"]:
         for nth, [index] in enumerate(
             trace.get("customdata", ()) * (trace["xaxis"] == panel) or ()
         ):
@@ -169,7 +170,7 @@ def test_every_mark_has_its_own_line_in_the_keyboard_s_menu():
 def plotly(browser):
     """A blank page with plotly.js."""
     with browser.new_page() as page:
-        page.add_script_tag(path=plotly_folder() / "plotly.min.js")
+        page.add_script_tag(content=plotly_script().decode())
         yield page
 
 
@@ -183,7 +184,7 @@ def test_users_text_is_drawn_as_it_was_typed(plotly):
 @pytest.mark.parametrize("name", CHARTS)
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE, Screen(1.4)])
 def test_plotly_js_knows_every_attribute_and_value(plotly, name, screen):
-    drawn = json.loads(figure(chart(name), screen).to_json())
+    drawn = json.loads(unchecked_figure(figure(chart(name), screen)).to_json())
     drawn["layout"].pop("template", None)
     faults = plotly.evaluate("({ data, layout }) => Plotly.validate(data, layout) ?? []", drawn)
     # A setting may go unused, such as the font of tick labels that are hidden.

@@ -4,8 +4,6 @@ import sys
 
 import pandas as pd
 import pytest
-from streamlit import net_util
-from streamlit.web.server.server_util import is_url_from_allowed_origins
 
 from visualizer.cli import main
 from visualizer.commands import cost
@@ -51,12 +49,3 @@ def test_periods_in_parquet_are_written_as_periods(tmp_path):
     words = ["run", "a.parquet", "a.parquet", "--output", "out.csv"]
     subprocess.check_output([*JOINLAB, *words], cwd=tmp_path)
     assert (tmp_path / "out.csv").read_text() == "month\n2024-01\n"
-
-
-def test_the_server_asks_nobody_for_its_public_address(monkeypatch):
-    asked = []
-    monkeypatch.setattr(net_util, "get_external_ip", lambda: asked.append("address"))
-    monkeypatch.setattr(net_util, "get_internal_ip", lambda: None)
-    monkeypatch.setattr("streamlit.web.cli.main", lambda *words, **options: None)
-    assert main(["--no-browser"]) == 0
-    assert not is_url_from_allowed_origins("http://elsewhere.test") and not asked

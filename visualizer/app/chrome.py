@@ -7,11 +7,11 @@ from pathlib import Path
 from types import ModuleType
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.common.errors import JoinlabError
 from engine.common.options import check_lengths
 from visualizer.app import garbage
+from visualizer.app.insides import DeltaGenerator
 
 # Each name is a module of `visualizer.app.views`, and the page's path. The first is at "/".
 PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")

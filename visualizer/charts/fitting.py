@@ -6,8 +6,6 @@ from itertools import takewhile
 from math import log10
 from typing import Any, NamedTuple
 
-import plotly.graph_objects as go
-
 from visualizer.charts.chart import Chart, Panel
 
 Json = dict[str, Any]
@@ -28,12 +26,11 @@ class Screen(NamedTuple):
 LAPTOP, PHONE = Screen(), Screen(narrow=True)
 
 
-def figure(chart: Chart, screen: Screen = LAPTOP) -> go.Figure:
+def figure(chart: Chart, screen: Screen = LAPTOP) -> Json:
     traces, layout = _stacked(chart) if screen.narrow else _abreast(chart)
     if screen.scale != 1:
         traces, layout = _magnified([traces, layout], screen.scale)
-    # Checking every property takes longer than the runs do. The tests check them.
-    return go.Figure(traces, layout, _validate=False)
+    return {"data": traces, "layout": layout}
 
 
 def _abreast(chart: Chart) -> tuple[list[Json], Json]:

@@ -3,12 +3,18 @@
 import os
 import socket
 import sys
+import time
+import webbrowser
 from argparse import ArgumentParser, Namespace
+from ipaddress import ip_address
 from pathlib import Path
+from threading import Thread
 
 from engine.common.errors import JoinlabError
 
 APP = Path(__file__).parents[1] / "streamlit_app.py"
+USUAL_PORTS = range(8501, 8601)
+LOCAL_NAMES = ("127.0.0.1", "localhost", "::1")  # the hosts that config.toml allows
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,18 +25,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> None:
-    from streamlit.web.cli import main as streamlit
+    from visualizer.app import insides  # only now, so that --help does not wait for Streamlit
 
-    from visualizer.app.privacy import keep_address_private
-
-    flags = [f"--server.address={args.host}", f"--server.headless={args.no_browser}"]
-    if args.port is not None:
-        flags.append(f"--server.port={args.port}")
-    _check_address(args.host, args.port or 0)
+    address, port = _free_address(args.host, args.port)
     if args.lessons:
         _offer_lessons(args.lessons)
-    keep_address_private()
-    streamlit(["run", str(APP), *flags], prog_name="streamlit")
+    flags = [f"--server.address={args.host}", f"--server.port={port}"]
+    if args.host not in LOCAL_NAMES:  # a class may reach this machine by any name
+        names = (args.host, *LOCAL_NAMES) if ip_address(address).is_loopback else ("*",)
+        flags += [f"--server.allowedHosts={name}" for name in names]
+    is_everywhere = ip_address(address).is_unspecified
+    host = "localhost" if is_everywhere else args.host
+    print(f"joinlab is at {_url(host, port)} (Ctrl+C stops it)", flush=True)
+    if is_everywhere and (outside := insides.network_address()):
+        print(f"Other machines open {_url(outside, port)}", flush=True)
+    if not args.no_browser:
+        Thread(target=_open_when_ready, args=(host, port), daemon=True).start()
+    insides.run_streamlit(APP, flags)
 
 
 def _offer_lessons(folder: Path) -> None:
@@ -41,9 +52,28 @@ def _offer_lessons(folder: Path) -> None:
     os.environ[FOLDER_VARIABLE] = str(folder.resolve())
 
 
-def _check_address(host: str, port: int) -> None:
+def _free_address(host: str, port: int | None) -> tuple[str, int]:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except (OSError, OverflowError) as error:
-        raise JoinlabError(f"Cannot listen on {host}: {error}. Try another host or port.") from None
+    for each in USUAL_PORTS if port is None else [port]:
+        try:
+            with socket.create_server((host, each), family=family) as server:
+                return server.getsockname()[0], server.getsockname()[1]
+        except (OSError, OverflowError) as error:
+            reason = str(error)
+    raise JoinlabError(f"Cannot listen on {host}: {reason}. Try another host or port.")
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _open_when_ready(host: str, port: int) -> None:
+    """Streamlit opens a browser only in the mode that also offers its tips. See config.toml."""
+    while True:
+        try:
+            socket.create_connection((host, port)).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            webbrowser.open(_url(host, port))
+            return

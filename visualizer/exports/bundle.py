@@ -9,7 +9,7 @@ from html import escape
 from typing import Any
 
 from engine.files.targets import Kind, marked
-from visualizer.player.folders import ASSETS, plotly_folder
+from visualizer.player.folders import ASSETS, plotly_script
 
 # The browser itself then refuses any request that would leave the file.
 _POLICY = (
@@ -72,7 +72,7 @@ def _modules() -> dict[str, str]:
 
 @cache
 def _plotly() -> str:
-    source = (plotly_folder() / "plotly.min.js").read_bytes()
+    source = plotly_script()
     notice = source[: source.index(b"*/") + 2].decode()
     return f"\n<!-- {notice} -->\n{_parcel('plotly', source)}"
 

@@ -10,7 +10,6 @@ from PIL import Image
 from engine.common.errors import JoinlabError
 from visualizer.exports.steps import GIF
 
-SCALE = 1.25  # pixels to each unit of the stage
 _COLOURS = 255  # the last of a GIF's 256 means "as in the frame before"
 _MOST_PIXELS = 1_500_000
 _LAST_FRAME_PAUSE = 2_000  # milliseconds, before it starts again

@@ -8,16 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import streamlit as st
-from streamlit.components.v1 import declare_component
-from streamlit.components.v2.types import ComponentRenderer
 
-from visualizer.player.folders import ASSETS, plotly_folder
+from visualizer.app.insides import ComponentRenderer, serve_folder
+from visualizer.player.folders import ASSETS, plotly_script
 
 _PLOTLY = "plotly.js.gz"
-# Inside this wrapper for other module systems, a browser parses all of Plotly a second time.
-_WRAPPER = re.compile(
-    rb"^\(\s*function\(root, factory\).*?\(\) => \{(.*)return Plotly;\s*\}\)\);\s*\Z", re.S | re.M
-)
+_served = cache(serve_folder)
 _LOADER = """
 export default async function (component) {
   const { render } = await import(new URL("ADDRESS", document.baseURI));
@@ -62,8 +58,7 @@ def preload(module: str) -> None:
 def _packed_plotly() -> TemporaryDirectory[str]:
     """Streamlit would compress the script again for every visit, which takes 0.2 s."""
     folder = TemporaryDirectory(prefix="joinlab-")
-    source = _WRAPPER.sub(rb"\1", (plotly_folder() / "plotly.min.js").read_bytes(), count=1)
-    Path(folder.name, _PLOTLY).write_bytes(gzip.compress(source, 5))
+    Path(folder.name, _PLOTLY).write_bytes(gzip.compress(plotly_script(), 5))
     return folder
 
 
@@ -73,11 +68,3 @@ def _with_imports(module: str) -> tuple[str, ...]:
     imports = re.findall(r'from "\./(.+?)"', (ASSETS / module).read_text(encoding="utf-8"))
     deeper = (each for name in imports for each in _with_imports(name))
     return tuple(dict.fromkeys([module, *deeper]))
-
-
-@cache
-def _served(name: str, folder: Path) -> str:
-    """Have Streamlit serve a folder, and return its address relative to any of our pages."""
-    # A v2 component can serve files only from its own installed package. An unmounted v1
-    # component serves any folder, from a checkout and from a wheel alike.
-    return f"component/{declare_component(name, path=folder).name}"

@@ -14,8 +14,8 @@ import streamlit as st
 
 from engine.runs.run import Run
 from visualizer.app.player.mounting import component
-from visualizer.exports import gif
 from visualizer.exports.frames import frames
+from visualizer.exports.steps import GIF_SCALE
 
 PNG_SCALE = 2
 _BATCH = 20  # frames; Streamlit hangs up on a message of 25 MB
@@ -66,9 +66,11 @@ def _carry_on(film: _Film) -> None:
     done = len(film.pngs)
     if batch := film.steps[done : done + _BATCH]:
         progress = {"done": done, "total": len(film.steps)}
-        _begin(film, kind="film", frames=frames(film.run, batch), scale=gif.SCALE, **progress)
+        _begin(film, kind="film", frames=frames(film.run, batch), scale=GIF_SCALE, **progress)
     else:
-        save_file(film.name, gif.animate(film.pngs, film.steps_per_second))
+        from visualizer.exports.gif import animate  # only now, as it loads Pillow
+
+        save_file(film.name, animate(film.pngs, film.steps_per_second))
 
 
 def _begin(film: _Film | None = None, **job: Any) -> None:

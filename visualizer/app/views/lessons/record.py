@@ -3,11 +3,11 @@
 from typing import Literal, get_args
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.costs.books import BOOKS
 from lessons.reading.loader import Lesson
 from visualizer.app import progress
+from visualizer.app.insides import DeltaGenerator
 from visualizer.app.views.widgets import bound
 
 SECTION = "lessons"

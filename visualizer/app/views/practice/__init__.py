@@ -6,11 +6,11 @@ from secrets import randbelow
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.common.errors import JoinlabError
 from lessons.practice import TOPICS, Exercise
 from visualizer.app import chrome, progress
+from visualizer.app.insides import DeltaGenerator
 from visualizer.app.views.lessons import record as lessons
 from visualizer.app.views.practice import asking, record
 from visualizer.app.views.practice.worksheet import worksheet_button

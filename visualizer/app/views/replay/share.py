@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.common.errors import JoinlabError
 from engine.common.words import clipped, counted
@@ -19,6 +18,7 @@ from engine.files.writing import write_table
 from engine.runs.run import Run
 from engine.tables.cells import cell_text
 from visualizer.app.chrome import show_error
+from visualizer.app.insides import DeltaGenerator
 from visualizer.app.player import saver
 from visualizer.app.player.current_step import pause_and_ask
 from visualizer.exports.handout import handout_html

@@ -8,12 +8,12 @@ from time import monotonic
 from typing import TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from engine.common.errors import JoinlabError
 from engine.runs.scenario import Scenario
 from engine.studies.points import Changes, Missing, Outcome, Point, attempt, measured
 from visualizer.app import chrome
+from visualizer.app.insides import DeltaGenerator, unchecked_figure
 from visualizer.app.views.replay.address import open_replay
 from visualizer.app.views.study.screen import screen
 from visualizer.charts.chart import Chart, Target
@@ -39,7 +39,7 @@ def open_clicked_run() -> None:
 def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) -> None:
     key = f"chart-{version}"
     (place or st).plotly_chart(
-        figure(chart, screen()),
+        unchecked_figure(figure(chart, screen())),
         key=key,
         on_select=partial(_remember_click, key, chart.targets),
         selection_mode="points",

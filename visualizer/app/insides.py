@@ -1,0 +1,46 @@
+"""All that the app's Python takes from Streamlit and Plotly without their promising to keep it.
+
+Two settings in config.toml are undocumented too, and the style sheets and scripts find elements
+by Streamlit's `data-testid` names. test_insides.py fails when any of these is gone.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import plotly.graph_objects as go
+from streamlit import net_util
+from streamlit.components.v1 import declare_component
+from streamlit.components.v2.types import ComponentRenderer as ComponentRenderer
+from streamlit.delta_generator import DeltaGenerator as DeltaGenerator
+from streamlit.web import cli
+
+
+def run_streamlit(script: Path, flags: list[str]) -> None:
+    """`streamlit run`, in this process."""
+    keep_address_private()
+    cli.main(["run", str(script), *flags], prog_name="streamlit")
+
+
+def keep_address_private() -> None:
+    """To check a request's origin, Streamlit would ask Amazon for this machine's public address.
+
+    It has no setting against that.
+    """
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
+
+
+def network_address() -> str | None:
+    """This machine's address on the local network. Nothing is sent to find it."""
+    return net_util.get_internal_ip()
+
+
+def serve_folder(name: str, folder: Path) -> str:
+    """Have Streamlit serve a folder, and return its address relative to any of our pages."""
+    # Static serving takes only one folder beside the script, and a v2 component only its own
+    # installed package. A v1 component that is never mounted serves any folder.
+    return f"component/{declare_component(name, path=folder).name}"
+
+
+def unchecked_figure(figure: dict[str, Any]) -> go.Figure:
+    """Plotly takes longer to check every property than the runs take. The tests check them."""
+    return go.Figure(figure["data"], figure["layout"], _validate=False)
