@@ -15,7 +15,6 @@ from engine.costs.books import BOOKS
 from engine.costs.definition import Formula
 from engine.costs.sheet import Estimate
 from engine.primitives.hashing.chunks import nested_loop
-from tests.audit import audit
 from visualizer.cli import main
 from visualizer.scene.scene import picture
 
@@ -41,7 +40,7 @@ TWO_PAGES = Algorithm(
 def test_it_runs_reconciles_and_replays(monkeypatch, capsys):
     monkeypatch.setitem(ALGORITHMS, TWO_PAGES.name, TWO_PAGES)
     run = engine.join(example="first-spill", algorithm=TWO_PAGES.name)
-    assert (run.io, run.cost.io, len(audit(run))) == (6 + 3 * 8, 6 + 3 * 8, 16)
+    assert (run.io, run.cost.io, len(run.audit())) == (6 + 3 * 8, 6 + 3 * 8, 16)
     assert picture(run, range(len(run.trace)))["stops"][-1]["io"] == run.io
     assert main(["run", "--example", "first-spill", "--algorithm", TWO_PAGES.name, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["formula"]["derived"]

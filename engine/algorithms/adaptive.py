@@ -64,7 +64,7 @@ def take_rows(parts: Partitions, stop: int) -> None:
 
 def start_probing(parts: Partitions, build: File, probe: File) -> None:
     parts.flush(build.input)
-    build.retired = parts.db.tick
+    build.retired = parts.db.section
     for part in np.flatnonzero(~parts.resident).tolist():
         parts.frames.release((build.input, part))
         parts.buffer_for(probe.input, part)
@@ -75,7 +75,7 @@ def start_probing(parts: Partitions, build: File, probe: File) -> None:
 def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
     db, limit = parts.db, parts.limit_at(memory)
     db.ledger.blame(Cause.MEMORY_CHANGED, db.now())
-    before = db.memory_at(db.tick)
+    before = db.memory_at(db.section)
     if memory < before:
         over = parts.frames.used - limit
         outcome = f"first, {over:,} in use must be given up" if over > 0 else "those to go are free"
@@ -89,7 +89,7 @@ def resize(parts: Partitions, memory: int, *, probing: bool) -> None:
             reason += " Its pages are on disk already."
         parts.evict(victim, reason, complete=probing)
     parts.frames.limit = limit
-    db.memory_from.append((db.tick, memory))
+    db.memory_from.append((db.section, memory))
     if memory > before:
         parts.decide("resize", f"Memory grows from {before:,} frames to {memory:,}.")
         if probing:

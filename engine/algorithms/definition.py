@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.costs import Cost, cost
 from engine.costs.definition import Formula
@@ -11,9 +11,7 @@ from engine.costs.formulas import KNOWN_FORMULAS
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.trace.events import KIND_OF, Action
-
-if TYPE_CHECKING:
-    from engine.runs.run import Run
+from engine.trace.trace import Trace
 
 HASHING_NEEDS_KEY = "a hash brings only equal keys together"
 
@@ -34,7 +32,8 @@ class Algorithm:
     # Lays the inputs out as it needs them, and returns what its formula must know about them.
     prepare: Callable[[Settings, Inputs], dict[str, Any]] = lambda settings, inputs: {}
     plots: tuple[str, str] = ("fill", "skew")  # the first two under the stage
-    report: Callable[["Run"], dict[str, Any]] = lambda db: {}  # its own measured figures
+    # Its own measured figures.
+    report: Callable[[Settings, Trace], dict[str, Any]] = lambda settings, trace: {}
 
     def __post_init__(self) -> None:
         KNOWN_FORMULAS[self.name] = self.formula

@@ -23,7 +23,9 @@ from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe
 from engine.primitives.hashing.exchange import exchange, hottest_keys, stay_put
 from engine.tables.table import SIDES
-from engine.trace.worker_io import report
+from engine.trace.events import Action
+from engine.trace.trace import Trace
+from engine.trace.worker_io import WorkerIO
 from engine.trace.workers import Workers
 
 
@@ -38,7 +40,7 @@ def parallel(db: Database, build: File, probe: File) -> None:
         # A worker has counted its share, so it makes no more partitions than that calls for.
         enough = max(2 * ceil_div(r.pages, frames.room), 2)
         db.budget = replace(frames, fan_out=min(frames.fan_out, enough))
-        db.crew = Workers(range(worker, worker + 1))
+        db.workers = Workers(range(worker, worker + 1))
         join_pair(db, r, s, str(worker))
 
 
@@ -91,7 +93,7 @@ def spread_hot_keys(db: Database) -> None:
 
 
 def share_one_table(db: Database, build: File, probe: File) -> None:
-    db.budget, db.crew = (
+    db.budget, db.workers = (
         db.budget.shared_by(db.settings.workers),
         Workers(range(db.settings.workers)),
     )
@@ -105,6 +107,12 @@ def possible_exchange(settings: Settings, inputs: Inputs) -> str:
     if settings.exchange == "broadcast" and KEEPS[settings.how][inputs.build]:
         return "repartition"
     return settings.exchange
+
+
+def _report(settings: Settings, trace: Trace) -> dict[str, Any]:
+    shares = WorkerIO(trace, settings.workers)
+    sent = trace.series.counts.get(Action.SEND, 0)
+    return {"worker_io": shares.io.tolist(), "elapsed_io": shares.elapsed, "rows_sent": sent}
 
 
 PARALLEL = Algorithm(
@@ -131,5 +139,5 @@ then, on each worker:
     needs_key=HASHING_NEEDS_KEY,
     prepare=lambda settings, inputs: {"exchange": possible_exchange(settings, inputs)},
     plots=("load", "shares"),
-    report=report,
+    report=_report,
 )

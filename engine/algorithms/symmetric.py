@@ -6,12 +6,13 @@ its later rows follow it. Those pairs of files are joined at the end, leaving ou
 rows that had already met in memory.
 """
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.algorithms.adaptive import CLEAN_UP_TAGS, as_grace, take_rows
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
 from engine.costs.formulas import FORMULAS
+from engine.machine.settings import Settings
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.streaming.arrivals import arrival_times
@@ -20,9 +21,7 @@ from engine.primitives.streaming.evicting import Partitions
 from engine.trace.events import EMITS, IO
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
-
-if TYPE_CHECKING:
-    from engine.runs.run import Run
+from engine.trace.trace import Trace
 
 
 def symmetric(db: Database, build: File, probe: File) -> None:
@@ -41,9 +40,9 @@ def symmetric(db: Database, build: File, probe: File) -> None:
         join_pair(db, r, s, label)
 
 
-def _first_result(run: "Run") -> dict[str, Any]:
-    step = run.trace.seek(EMITS, -1)
-    return {} if step is None else {"io_to_first_result": run.trace.series.count_before(IO, step)}
+def _first_result(settings: Settings, trace: Trace) -> dict[str, Any]:
+    step = trace.seek(EMITS, -1)
+    return {} if step is None else {"io_to_first_result": trace.series.count_before(IO, step)}
 
 
 SYMMETRIC = Algorithm(

@@ -37,23 +37,6 @@ def spread(lengths: Ints) -> tuple[Ints, Ints]:
     return owner, np.arange(len(owner)) - starts_of(lengths)[owner]
 
 
-def count_below(values: Ints, first: Ints, stop: Ints, bound: Ints) -> Ints:
-    """For each i, how many of values[first[i]:stop[i]] are below bound[i]. None may be negative.
-
-    This is a wavelet matrix: a pass for each bit, however long the stretches are.
-    """
-    below = np.zeros(len(first), np.int64)
-    for bit in reversed(range(int(max(values.max(initial=0), bound.max(initial=0))).bit_length())):
-        is_zero, goes_on = values >> bit & 1 == 0, bound >> bit & 1 == 1
-        zeros = np.append(0, is_zero.cumsum())
-        below += goes_on * (zeros[stop] - zeros[first])
-        first, stop = (
-            np.where(goes_on, zeros[-1] + end - zeros[end], zeros[end]) for end in (first, stop)
-        )
-        values = np.append(values[is_zero], values[~is_zero])
-    return below
-
-
 def stable_order(values: Ints, bound: int) -> Ints:
     """The stable sort order of values in range(bound), several times sooner than argsort."""
     if bound <= 1 << 16:  # numpy radix-sorts 8 and 16 bit integers

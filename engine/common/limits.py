@@ -9,6 +9,7 @@ MAX_TRIPLES = 2_500_000  # in one file
 MAX_CHAINED_TABLES = 12
 MAX_ORDERED_TABLES = 6  # in a chain whose orders are all run: 42 of them
 MAX_THREE_WAY_ROUNDS = 2_000  # of chunks, for one partition that cannot be split
+MAX_TESTED_PAIRS = 200_000_000  # with equal keys, for a `where` that no ordering can answer
 MAX_EVENTS = 5_000_000  # in one `to_frame` call
 
 MAX_MEMORY = 100_000  # frames

@@ -1,16 +1,22 @@
-"""Which rows match, and which rows a join of each type keeps.
+"""The one way in which a join finds its pairs: a row is compared with its candidates.
 
-A primitive must know how many matches each row has, to count its events, long before anyone asks
-to see the comparisons. `verdicts` makes those comparisons one by one; the rest count in bulk.
+A row's candidates are the rows that the algorithm has brought it to: the chain of one bucket, a
+block, the entries on an index's leaf, or the rows under a merge's cursor. A row that is not among
+them is never found, however equal its key. So a broken algorithm gives a broken result.
 """
 
-import threading
-from typing import Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.common.arrays import Ints, Mask, count_below, spread, stable_order
-from engine.tables.predicate import MIRRORED, OPERATORS, Predicate
+from engine.common.arrays import NOTHING, Ints, Mask, spread, stable_order
+from engine.common.errors import JoinlabError
+from engine.common.limits import MAX_TESTED_PAIRS
+from engine.tables.keys import Keys
+from engine.tables.predicate import MIRRORED, Predicate
 
 How = Literal["inner", "left", "right", "full", "semi", "anti"]
 Keep = Literal["matched", "unmatched"] | None
@@ -24,128 +30,185 @@ KEEPS: dict[str, tuple[Keep, Keep]] = {
     "semi": ("matched", None),
     "anti": ("unmatched", None),
 }
+_PAIRS_AT_ONCE = 1 << 20
+_VALUES = 1 << 23  # more than two tables have rows, and so more than any value's rank
 
 
+class Candidates(NamedTuple):
+    """Row i is compared with `length[i]` of these rows, from `first[i]` on."""
+
+    rows: Ints
+    first: Ints
+    length: Ints
+
+    def with_key(self, wanted: Ints, codes: Ints, distinct: int) -> "Spans":
+        """Those of row i's candidates whose key is `wanted[i]`. `codes` has every row's key.
+
+        A block may have billions of comparisons with the rows that pass it. Putting the
+        candidates in key order finds the equal ones without a look at the others.
+        """
+        keys = codes.take(self.rows)
+        order = stable_order(keys + 1, distinct + 1)
+        keys = keys.take(order)
+        starts = np.flatnonzero(np.diff(keys, prepend=-1))  # NULL starts no group: it equals none
+        group_of = np.zeros(distinct + 1, np.int32)  # group 0 is empty
+        group_of[keys.take(starts)] = np.arange(1, len(starts) + 1)
+        group, edges = group_of.take(wanted).astype(np.intp), np.append(starts, len(keys))
+        low, high = np.append(0, starts).take(group), np.append(0, edges[1:]).take(group)
+
+        stop = self.first + self.length
+        earliest = np.append(len(keys), order.take(starts)).take(group)
+        latest = np.append(-1, order.take(edges[1:] - 1)).take(group)
+        cut = np.flatnonzero((earliest < self.first) | (latest >= stop))
+        if len(cut):  # these rows do not get to see every candidate with their key
+            packed, key = keys.astype(np.int64) << 32 | order, wanted[cut].astype(np.int64) << 32
+            low[cut], high[cut] = (packed.searchsorted(key | e[cut]) for e in (self.first, stop))
+        return Spans(order, low[:, None], (high - low)[:, None], whole=not len(cut))
+
+
+class Spans(NamedTuple):
+    """Some of each row's candidates, as one or two stretches of another order of them."""
+
+    order: Ints  # places among the candidates
+    first: Ints  # by row and stretch
+    length: Ints
+    whole: bool = True  # no row has equals among the candidates of others that it lacks itself
+
+    @property
+    def counts(self) -> Ints:
+        return self.length[:, 0] if self.length.shape[1] == 1 else self.length.sum(axis=1)
+
+    def listed(self, start: int, stop: int) -> tuple[Ints, Ints]:
+        """For rows `start` to `stop`: the row and the candidate's place, of each pair."""
+        stretch, offset = spread(self.length[start:stop].ravel())
+        places = self.order.take(self.first[start:stop].ravel().take(stretch) + offset)
+        return (stretch >> self.first.shape[1] - 1) + start, places
+
+    def covered(self) -> Ints:
+        """The places of the candidates that are in some row's stretch."""
+        ends = (self.first, self.first + self.length)
+        opened, closed = (np.bincount(e.ravel(), minlength=len(self.order) + 1) for e in ends)
+        return self.order[(opened - closed).cumsum()[:-1] > 0]
+
+
+@dataclass(frozen=True, eq=False)
 class Matcher:
-    """In each method, `rows` belong to input `side`, and `others` to the other input."""
+    """What this join takes for a match, and which rows go into its result."""
 
-    def __init__(
-        self, codes: tuple[Ints, ...], distinct: int, predicate: Predicate | None, how: How
-    ) -> None:
-        self.codes, self.predicate = codes, predicate
-        self.keeps = KEEPS[how] + (None,) * (len(codes) - 2)
-        self.emits_pairs = how not in ("semi", "anti")
-        self.distinct = distinct
-        self.rejects = predicate is not None  # some pairs with equal keys are not emitted
-        # One shared array, so that a small partition costs its own size and not the key range's.
-        self._scratch = np.zeros(distinct + 1, np.int64)
-        self._lock = threading.Lock()
-        self._span = 1 + max(int(v.max(initial=0)) for v in predicate.values) if predicate else 1
+    keys: Keys
+    predicate: Predicate | None
+    keeps: tuple[Keep, ...]  # by input: the rows that go into the result on their own
+    emits_pairs: bool
+    # For rows that were partly joined before they went to disk. Both are by input and row.
+    early: tuple[Mask, ...] = ()  # was in memory, so it has met the other early rows
+    met: tuple[Mask, ...] = ()  # has had a match already
 
-    def verdicts(self, side: int, rows: Ints, others: Ints) -> tuple[Mask, Mask]:
-        """Row by row: are the keys equal, and does the pair match?"""
-        codes = self.codes[side][rows]
-        equal = (codes == self.codes[1 - side][others]) & (codes >= 0)
-        if not self.predicate:
-            return equal, equal
-        mine, theirs = self.predicate.values[side][rows], self.predicate.values[1 - side][others]
-        passes = OPERATORS[self._operator(side)](mine, theirs) & (mine >= 0) & (theirs >= 0)
-        return equal, equal & passes
+    def resumed(self, early: tuple[Mask, ...], met: tuple[Mask, ...]) -> "Matcher":
+        """For the rest of such a join: two early rows are not paired again."""
+        first, (r, s) = self.predicate, early
+        if not (r.any() and s.any()):
+            return replace(self, met=met)
+        if first is None:  # R's value is below S's only if both rows are early
+            second = Predicate("", ">=", (1 - r.astype(np.int64), s.astype(np.int64)), {})
+        else:
+            passes = first.rest or (lambda _, __: np.array(True))
+            second = replace(first, rest=lambda i, j: passes(i, j) & ~(r[i] & s[j]))
+        return replace(self, predicate=second, early=early, met=met)
 
-    def counts(self, side: int, rows: Ints, others: Ints) -> tuple[Ints, Ints]:
-        """For each row: how many others have its key, and how many of those match."""
-        theirs = self.codes[1 - side].take(others)
-        with self._lock:
-            np.add.at(self._scratch, theirs, 1)
-            self._scratch[-1] = 0  # NULL equals nothing
-            equal = self._scratch.take(self.codes[side].take(rows))
-            self._scratch[theirs] = 0
-        if not self.predicate:
-            return equal, equal
-        _, spans = self._spans(side, rows, others)
-        return equal, np.sum([high - low for low, high in spans], axis=0)
-
-    def passing(self, side: int, rows: Ints, others: Ints, first: Ints, length: Ints) -> Ints:
-        """How many each row matches of its own stretch of the others, which all have its key."""
-        if not self.predicate:
-            return length
-        mine = self.predicate.values[side].take(rows).astype(np.int64) + 1  # NULL is 0
-        theirs = self.predicate.values[1 - side].take(others) + 1
-        nulls, smaller, at_most = (
-            count_below(theirs, first, first + length, bound)
-            for bound in (np.ones_like(mine), mine, mine + 1)
-        )
-        passes = OPERATORS[self._operator(side)]
-        groups = ((0, smaller - nulls), (1, at_most - smaller), (2, length - at_most))
-        total: Ints = np.sum([n * passes(1, theirs) for theirs, n in groups], axis=0) * (mine > 0)
-        return total
-
-    def matched(self, side: int, rows: Ints, others: Ints) -> Mask:
-        return self.counts(side, rows, others)[1] > 0
-
-    def alone(self, side: int, rows: Ints, others: Ints) -> Mask:
-        """Which rows go into the result on their own, if `others` has all their matches."""
+    def alone(self, side: int, rows: Ints, matched: Mask | bool = False) -> Mask:
+        """Which of these rows go into the result on their own, once no match is still to come."""
         if self.keeps[side] is None:
             return np.zeros(len(rows), bool)
-        matched = self.matched(side, rows, others)
-        return matched if self.keeps[side] == "matched" else ~matched
+        before = self.met[side].take(rows) if self.met else np.zeros(len(rows), bool)
+        return before | matched if self.keeps[side] == "matched" else ~(before | matched)
 
-    def pairs(self, side: int, rows: Ints, others: Ints) -> tuple[Ints, Ints]:
-        """Every matching row and other."""
-        ordered, spans = self._spans(side, rows, others)
-        mine, theirs = [], []
-        for low, high in spans:
-            matches = high - low
-            if matches.max(initial=0) <= 1:  # as when one side's key is unique
-                found = matches.astype(bool)
-                mine.append(rows[found])
-                theirs.append(ordered.take(low[found]))
-                continue
-            owner, offset = spread(matches)
-            mine.append(rows.take(owner))
-            theirs.append(ordered.take(low.take(owner) + offset))
-        return np.concatenate(mine), np.concatenate(theirs)
 
-    def _operator(self, side: int) -> str:
-        sign = self.predicate.operator if self.predicate else "="
-        return MIRRORED[sign] if side else sign
+class Matches:
+    """What comes of comparing these rows of input `side` with their candidates."""
 
-    def _spans(self, side: int, rows: Ints, others: Ints) -> tuple[Ints, list[tuple[Ints, Ints]]]:
-        """The others in order of key and value, and the stretches of them that each row matches."""
-        theirs = self._places(1 - side, others)
-        order = stable_order(theirs + 1, self.distinct * self._span + 1)
-        theirs, mine = theirs[order], self._places(side, rows)
-        if not self.predicate:
-            places = np.arange(len(theirs))
-            with self._lock:  # where an index repeats, the last value assigned to it stays
-                self._scratch[theirs[::-1]] = places[::-1]
-                self._scratch[-1] = 0
-                first = self._scratch.take(mine)
-                self._scratch[theirs] = places + 1
-                self._scratch[-1] = 0
-                stop = self._scratch.take(mine)
-                self._scratch[theirs] = 0
-            return others[order], [(first, stop)]
-        key_start = mine - mine % self._span
-        below, above = (key_start, mine), (mine + 1, key_start + self._span)
-        bounds: dict[str, list[tuple[Ints, Ints]]] = {
+    def __init__(self, matcher: Matcher, side: int, rows: Ints, candidates: Candidates) -> None:
+        self.matcher, self.side, self.rows, self.candidates = matcher, side, rows, candidates
+        keys, predicate = matcher.keys, matcher.predicate
+        self._spans = candidates.with_key(
+            keys.codes[side].take(rows), keys.codes[1 - side], keys.distinct
+        )
+        self.equal = self._spans.counts  # for each row, the candidates that have its key
+        self._one_by_one = bool(predicate and (predicate.rest or not self._spans.whole))
+        if predicate:
+            self._spans = self._passing(predicate)
+        self.counts = self._spans.counts  # and those that it matches
+        if self._one_by_one:
+            check_tested_pairs(int(self.counts.sum()))
+            self.counts = np.zeros(len(rows), np.int64)
+            for which, _ in self._tested(0, len(rows)):
+                np.add.at(self.counts, which, 1)
+
+    def pairs(self, start: int, stop: int) -> tuple[Ints, Ints]:
+        """For rows `start` to `stop`: the row and the candidate's place, of each match."""
+        if not self._one_by_one:
+            return self._spans.listed(start, stop)
+        which, places = zip((NOTHING, NOTHING), *self._tested(start, stop), strict=True)
+        return np.concatenate(which), np.concatenate(places)
+
+    def mark(self, side: int, marks: Mask) -> Mask:
+        """Set the mark of each row of this input that has a match here."""
+        if side == self.side:
+            marks[self.rows[self.counts > 0]] = True
+        elif self._one_by_one:
+            for _, places in self._tested(0, len(self.rows)):
+                marks[self.candidates.rows.take(places)] = True
+        else:
+            marks[self.candidates.rows.take(self._spans.covered())] = True
+        return marks
+
+    def alone(self, side: int, rows: Ints) -> Mask:
+        """Which of these rows go into the result on their own, if this was their last chance."""
+        if self.matcher.keeps[side] is None:
+            return self.matcher.alone(side, rows)
+        marks = self.mark(side, np.zeros(len(self.matcher.keys.codes[side]), bool))
+        return self.matcher.alone(side, rows, marks.take(rows))
+
+    def _passing(self, predicate: Predicate) -> Spans:
+        """In order of key and then value, the candidates that pass a comparison lie together."""
+        keys, side = self.matcher.keys, self.side
+
+        def by_key_and_value(side: int, rows: Ints) -> Ints:
+            codes, values = keys.codes[side].take(rows), predicate.values[side].take(rows)
+            return np.where((codes >= 0) & (values >= 0), codes * _VALUES + values, -1)
+
+        mine = by_key_and_value(side, self.rows)
+        theirs = by_key_and_value(1 - side, self.candidates.rows)
+        order = stable_order(theirs + 1, keys.distinct * _VALUES + 1)
+        lowest = mine - mine % _VALUES
+        smaller, larger = (lowest, mine), (mine + 1, lowest + _VALUES)
+        by_sign: dict[str, list[tuple[Ints, Ints]]] = {
             "=": [(mine, mine + 1)],
-            "!=": [below, above],
-            "<": [above],
-            "<=": [(mine, above[1])],
-            ">": [below],
-            ">=": [(key_start, mine + 1)],
+            "!=": [smaller, larger],
+            "<": [larger],
+            "<=": [(mine, larger[1])],
+            ">": [smaller],
+            ">=": [(lowest, mine + 1)],
         }
-        live, wanted = mine >= 0, bounds[self._operator(side)]
-        spans: list[tuple[Ints, Ints]] = [
-            (theirs.searchsorted(a) * live, theirs.searchsorted(b) * live) for a, b in wanted
-        ]
-        return others[order], spans
+        stretches = by_sign[MIRRORED[predicate.operator] if side else predicate.operator]
+        first, stop = (theirs[order].searchsorted(stretches) * (mine >= 0)).transpose(1, 2, 0)
+        return Spans(order, first, stop - first)
 
-    def _places(self, side: int, rows: Ints) -> Ints:
-        """One number that orders rows by key and then by value; -1 if the row cannot match."""
-        codes = self.codes[side].take(rows)
-        if not self.predicate:
-            return codes
-        values = self.predicate.values[side].take(rows)
-        return np.where((codes >= 0) & (values >= 0), codes * self._span + values, -1)
+    def _tested(self, start: int, stop: int) -> Iterator[tuple[Ints, Ints]]:
+        """The pairs that are left, a million at a time, for what order alone cannot tell."""
+        (others, first, length), predicate = self.candidates, self.matcher.predicate
+        million = self._spans.counts[start:stop].cumsum() // _PAIRS_AT_ONCE
+        for low, high in pairwise([start, *(start + 1 + np.flatnonzero(np.diff(million))), stop]):
+            which, places = self._spans.listed(low, high)
+            passes = (first[which] <= places) & (places < first[which] + length[which])
+            if predicate and predicate.rest:
+                pair = self.rows.take(which), others.take(places)
+                passes &= predicate.rest(*(pair[::-1] if self.side else pair))
+            yield which[passes], places[passes]
+
+
+def check_tested_pairs(pairs: int) -> None:
+    if pairs > MAX_TESTED_PAIRS:
+        raise JoinlabError(
+            f"where would have to be tested on {pairs:,} pairs of rows, one by one, and the limit "
+            f"is {MAX_TESTED_PAIRS:,}. Join on a key that fewer rows share, or use smaller tables."
+        )

@@ -1,31 +1,15 @@
 """Dropping rows that cannot match, before anything is spent on them: NULLs, and by a bit vector."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from engine.common.arrays import Ints, Mask
-from engine.machine.hashing import Hash
+from engine.machine.bit_vector import BitFilter
 from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.scan import Scan
 from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.statements import Counts, Statement
-
-
-@dataclass(frozen=True, eq=False)
-class BitFilter:
-    """One bit per hash value, set if a row of `source` has it. It is kept outside the frames."""
-
-    source: File
-    hash: Hash
-    bits: Mask
-    keys: Ints  # the codes that set them
-
-    def false_positives(self, codes: Ints) -> int:
-        codes = codes[codes >= 0]
-        return int((self.bits[self.hash(codes)] & ~np.isin(codes, self.keys)).sum())
 
 
 def use_filter(db: Database, build: File) -> None:
@@ -44,22 +28,22 @@ def filter_on(db: Database, file: File) -> BitFilter | None:
 
 def screen(db: Database, scan: Scan) -> tuple[Ints, Ints, list[Statement]]:
     """The positions and key codes of the rows that go on, and the events that drop the rest."""
-    codes = db.matcher.codes[scan.file.input].take(scan.rows)
-    live, slots = np.arange(len(scan)), []
+    codes = db.inputs.keys.codes[scan.file.input].take(scan.rows)
+    live, statements = np.arange(len(scan)), []
     if scan.file.level == 0 and codes.min(initial=0) < 0:
-        slots.append(scan.each(Action.DROP_NULL, live[codes < 0]))
+        statements.append(scan.each(Action.DROP_NULL, live[codes < 0]))
         live, codes = live[codes >= 0], codes[codes >= 0]
     if vector := filter_on(db, scan.file):
         bit = vector.hash(codes)
         action = Action.SET_BIT if scan.file is vector.source else Action.TEST_BIT
-        slots.append(scan.each(action, live, lambda entry: {"bucket": bit[entry]}))
+        statements.append(scan.each(action, live, lambda which: {"bucket": bit[which]}))
         passes = vector.bits[bit]
         missed = bit[~passes]
-        slots.append(
-            scan.each(Action.DROP_FILTERED, live[~passes], lambda e: {"bucket": missed[e]})
+        statements.append(
+            scan.each(Action.DROP_FILTERED, live[~passes], lambda i: {"bucket": missed[i]})
         )
         live, codes = live[passes], codes[passes]
-    return live, codes, slots
+    return live, codes, statements
 
 
 def dropped_but_kept(db: Database, scan: Scan, live: Ints) -> Mask:

@@ -1,7 +1,6 @@
 """Output buffers: rows gather in a file's frames, which are written out when they are full."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -9,17 +8,11 @@ from engine.common.arrays import Ints, places_in_parts, spread, stable_order, st
 from engine.common.rounding import ceil_div
 from engine.machine.storage import File
 from engine.trace.events import Action
-from engine.trace.statements import Statement, once
-
-
-def count_writes(sizes: list[int], rows_per_page: int, frames_each: int) -> tuple[int, int]:
-    """For files of these sizes: the pages written as buffers fill, and those left at the end."""
-    full = sum(size // (frames_each * rows_per_page) for size in sizes) * frames_each
-    return full, sum(ceil_div(size, rows_per_page) for size in sizes) - full
+from engine.trace.statements import Fields, Statement, once
 
 
 class Buffers:
-    """Row i arrives at item `at[i]` and goes to `files[part[i]]`."""
+    """Row i arrives at turn `at[i]` and goes to `files[part[i]]`."""
 
     def __init__(
         self,
@@ -39,14 +32,14 @@ class Buffers:
     def inserts(self, action: Action, rows: Ints) -> Statement:
         places = cache(lambda: places_in_parts(self._part, len(self._sizes)))
 
-        def columns(entry: Ints) -> dict[str, Any]:
-            page, slot = np.divmod(places()[entry], self._file.rows_per_page)
-            return {**self._page(self._part[entry], page), "row": rows[entry], "slot": slot}
+        def columns(which: Ints) -> Fields:
+            page, slot = np.divmod(places()[which], self._file.rows_per_page)
+            return {**self._page(self._part[which], page), "row": rows[which], "slot": slot}
 
         return once(action, self._at, columns)
 
     def writes(self, when_full: Action, at_end: Action, end: Ints) -> list[Statement]:
-        """Write each buffer as it fills, and what is left of file p at item `end[p]`."""
+        """Write each buffer as it fills, and what is left of file p at turn `end[p]`."""
         size, burst = self._file.rows_per_page, self._frames_each
         part, page = spread(ceil_div(self._sizes, size))
         filled_by = (page // burst + 1) * burst * size  # the rows that fill this page's buffer
@@ -62,9 +55,9 @@ class Buffers:
         ]
 
     def _write(self, action: Action, at: Ints, part: Ints, page: Ints) -> Statement:
-        return once(action, at, lambda entry: self._page(part[entry], page[entry]))
+        return once(action, at, lambda which: self._page(part[which], page[which]))
 
-    def _page(self, part: Ints, page: Ints) -> dict[str, Any]:
+    def _page(self, part: Ints, page: Ints) -> Fields:
         return {
             "input": self._file.input,
             "bucket": part,

@@ -1,10 +1,10 @@
 """Reading a file through frames, and the events that happen to its rows while they are there."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from engine.common.arrays import Ints, Mask
+from engine.common.arrays import Ints, Mask, spread, starts_of
 from engine.common.rounding import ceil_div
 from engine.machine.storage import File
 from engine.primitives.database import Database
@@ -12,11 +12,11 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Columns, Statement, once, ranges, tally
+from engine.trace.statements import Columns, Fields, Statement, once
 
 
 class Scan:
-    """Rows `start` to `stop` of a file. A position counts from `start`, and is also the item."""
+    """Rows `start` to `stop` of a file. A row's position counts from `start`."""
 
     def __init__(self, file: File, frames: range, start: int = 0, stop: int | None = None) -> None:
         self.file, self.frames, self.start = file, frames, start
@@ -26,10 +26,11 @@ class Scan:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def items(self, positions: Ints) -> Ints:
+    def turns(self, positions: Ints) -> Ints:
+        """The turn of the loop at which each of these rows is handled."""
         return positions
 
-    def place(self, positions: Ints) -> dict[str, Any]:
+    def place(self, positions: Ints) -> Fields:
         """The event fields that say which rows these are, and where."""
         page, slot = np.divmod(positions + self.start, self.file.rows_per_page)
         return {**self._page(page), "row": self.rows[positions], "slot": slot}
@@ -38,29 +39,72 @@ class Scan:
         """Read each page just before its first row is needed, `burst` pages at a time."""
         size = self.file.rows_per_page
         pages = np.arange(ceil_div(len(self), size))
-        at = self.items(pages // burst * burst * size)
-        return once(action, at, lambda entry: self._page(entry + self._first_page))
+        at = self.turns(pages // burst * burst * size)
+        return once(action, at, lambda which: self._page(which + self._first_page))
 
-    def each(self, action: Action, positions: Ints, extra: Columns | None = None) -> Statement:
-        """An event for the row at each position. `extra` adds fields, or replaces them."""
+    def each(
+        self, action: Action, positions: Ints, extra: Columns | None = None, at: Ints | None = None
+    ) -> Statement:
+        """An event for the row at each position, at its own turn unless `at` says another.
 
-        def columns(entry: Ints) -> dict[str, Any]:
-            return {**self.place(positions[entry]), **(extra(entry) if extra else {})}
+        `extra` adds fields, or replaces them.
+        """
 
-        return once(action, self.items(positions), columns)
+        def columns(which: Ints) -> Fields:
+            return {**self.place(positions[which]), **(extra(which) if extra else {})}
+
+        return once(action, self.turns(positions) if at is None else at, columns)
 
     def emit_alone(self, chosen: Mask) -> Statement:
         return self.each(Action.EMIT_ALONE, np.flatnonzero(chosen))
 
-    def sweep(self, item: int, chosen: Mask) -> Statement:
-        """Emit the chosen rows all at one item, from frames that still hold them."""
-        positions = np.flatnonzero(chosen)
-        at, first, count = (np.array([value]) for value in (item, 0, len(positions)))
-        return ranges(Action.SWEEP, at, first, count, lambda nth: self.place(positions[nth]))
-
-    def _page(self, page: Ints) -> dict[str, Any]:
+    def _page(self, page: Ints) -> Fields:
         frame = self.frames.start + (page - self._first_page) % max(len(self.frames), 1)
         return {"input": self.file.input, "file": self.file.number, "page": page, "frame": frame}
+
+
+class Pieces(Scan):
+    """Several scans of one input, end to end: a piece of each file, or pieces that make up one.
+
+    Piece n has `sizes[n]` rows from `starts[n]` on, and its first row's turn is `turns[n]`.
+    """
+
+    def __init__(
+        self, files: Sequence[File], frames: range, starts: Ints, sizes: Ints, turns: Ints
+    ) -> None:
+        super().__init__(files[0], frames, starts[0], starts[-1] + sizes[-1])
+        if len(files) > 1:
+            self.rows = np.concatenate([file.rows for file in files])
+        self._files = np.broadcast_to([file.number for file in files], len(starts))
+        self._starts, self._sizes, self._turns = starts, sizes, turns
+        self._positions = starts_of(sizes)
+        self.piece = np.arange(len(sizes)).repeat(sizes)  # of each row
+
+    def turns(self, positions: Ints) -> Ints:
+        return positions + (self._turns - self._positions).take(self.piece.take(positions))
+
+    def place(self, positions: Ints) -> Fields:
+        piece, size = self.piece.take(positions), self.file.rows_per_page
+        in_file = positions + (self._starts - self._positions).take(piece)
+        page = in_file // size
+        return {
+            **self._pages(piece, page),
+            "row": self.rows.take(positions),
+            "slot": in_file - page * size,
+        }
+
+    def reads(self, action: Action = Action.READ, burst: int = 1) -> Statement:
+        """A piece that starts inside a page finds that page in memory."""
+        size = self.file.rows_per_page
+        piece, nth = spread(ceil_div(self._sizes, size) * (self._starts % size == 0))
+        page, at = (
+            self._starts[piece] // size + nth,
+            self._turns[piece] + nth // burst * burst * size,
+        )
+        return once(action, at, lambda which: self._pages(piece[which], page[which]))
+
+    def _pages(self, piece: Ints, page: Ints) -> Fields:
+        return {**self._page(page), "file": self._files.take(piece)}
 
 
 def pass_over(
@@ -69,11 +113,10 @@ def pass_over(
     """Finish with a file that is not joined. If it is `needed`, read it to emit the chosen rows."""
     db.ledger.read(file, int(needed), cause, db.now())
     db.ledger.leave_whole([file], cause, db.now())
-    file.retired = db.tick
+    file.retired = db.section
     if not needed or not len(file):
         return
     leases = db.pool.lend(("input", db.budget.buffer, file.input), db.output)
     scan = Scan(file, leases[0].frames)
-    slots = [scan.reads(burst=db.budget.buffer), scan.emit_alone(chosen)]
-    db.yield_alone(file.input, file.rows[chosen])
-    db.record(Segment("alone", tally(slots), lambda: slots, leases), phase, finished=[file])
+    statements = [scan.reads(burst=db.budget.buffer), scan.emit_alone(chosen)]
+    db.record(Segment("alone", *db.carry_out(lambda: statements), leases), phase, finished=[file])

@@ -1,70 +1,40 @@
-"""Comparing a row with a list of candidates: a chain, a block, an index's entries or a group."""
-
-from collections.abc import Mapping
-from typing import Any
+"""The statements of comparing rows with their candidates, and of emitting the pairs that match."""
 
 import numpy as np
 
-from engine.common.arrays import Ints, spread
-from engine.machine.matching import Matcher
-from engine.trace.events import Action, make_events
+from engine.common.arrays import Ints, spread, starts_of
+from engine.machine.matching import Matches
+from engine.trace.events import Action
 from engine.trace.statements import Columns, Expansion, Statement
 
 
-def walk_counts(
-    matcher: Matcher, compared: Any, equal: Any, matches: Any, unequal: Action
-) -> Mapping[Action, Any]:
-    counts = {unequal: compared - equal, Action.MATCH: matches}
-    if matcher.rejects:
-        counts[Action.REJECT] = equal - matches
-    if matcher.emits_pairs:
-        counts[Action.EMIT] = matches
-    return counts
-
-
 def walk(
-    matcher: Matcher,
-    side: int,
-    at: Ints,
-    rows: Ints,
-    place: Columns,
-    candidates: Ints,
-    first: Ints,
-    length: Ints,
-    unequal: Action = Action.MISS,
-    tallies: tuple[Ints, Ints] | None = None,
+    matches: Matches, at: Ints, place: Columns, unequal: Action = Action.MISS
 ) -> list[Statement]:
-    """Compare rows[i] with `length[i]` candidates from `first[i]` on, and emit each match.
-
-    That stretch must hold every candidate with the row's key, unless `tallies` says how many in it
-    have that key and how many match. Events are ordered by candidate.
-    """
-
-    def candidates_of(start: int, stop: int) -> tuple[Ints, Ints, Ints]:
-        owner, nth = spread(length[start:stop])
-        return owner + start, nth, candidates.take(first[start:stop].take(owner) + nth)
+    """Row i is compared at turn `at[i]`, with one candidate after another."""
+    side, rows, (others, first, length) = matches.side, matches.rows, matches.candidates
+    codes = matches.matcher.keys.codes
 
     def comparisons(start: int, stop: int) -> Expansion:
-        entry, nth, other = candidates_of(start, stop)
-        equal, match = matcher.verdicts(side, rows.take(entry), other)
-        action = np.where(match, Action.MATCH, np.where(equal, Action.REJECT, unequal))
-        return Expansion(
-            entry, make_events(len(nth), action=action, other=other, **place(entry)), nth
+        owner, nth = spread(length[start:stop])
+        which = owner + start
+        other, key = others.take(first.take(which) + nth), codes[side].take(rows.take(which))
+        action = np.where((key == codes[1 - side].take(other)) & (key >= 0), Action.REJECT, unequal)
+        found, places = matches.pairs(start, stop)
+        action[(starts_of(length[start:stop]) - first[start:stop])[found - start] + places] = (
+            Action.MATCH
         )
+        return Expansion(which, {"action": action, "other": other}, nth)
 
     def emits(start: int, stop: int) -> Expansion:
-        entry, nth, other = candidates_of(start, stop)
-        match = matcher.verdicts(side, rows.take(entry), other)[1]
-        entry, nth, other = entry[match], nth[match], other[match]
-        events = make_events(len(nth), action=Action.EMIT, other=other, **place(entry))
-        return Expansion(entry, events, nth)
+        which, places = matches.pairs(start, stop)
+        pair = {"input": side, "row": rows.take(which), "other": others.take(places)}
+        return Expansion(which, {"action": Action.EMIT, **pair}, places - first.take(which))
 
-    equal, matches = tallies or matcher.counts(side, rows, candidates)
-    counts = dict(walk_counts(matcher, length, equal, matches, unequal))
-    if counts.pop(Action.EMIT, None) is None:
-        return [Statement(at, counts, comparisons)]
-    # A slot of their own, so that the result can be listed without the comparisons.
-    return [
-        Statement(at, counts, comparisons),
-        Statement(at, {Action.EMIT: matches}, emits, interleaved=True),
-    ]
+    counts = {unequal: length - matches.equal, Action.MATCH: matches.counts}
+    if matches.matcher.predicate:
+        counts[Action.REJECT] = matches.equal - matches.counts
+    statements = [Statement(at, {**counts}, comparisons, place)]
+    if matches.matcher.emits_pairs:
+        statements.append(Statement(at, {Action.EMIT: matches.counts}, emits, place, True))
+    return statements

@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.common.arrays import NOTHING, Ints
+from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_RESULT_ROWS
-from engine.machine.inputs import lay_out
-from engine.primitives.database import Database, RowPairs
+from engine.primitives.database import Database
+from engine.runs.layout import lay_out
 from engine.runs.scenario import Scenario
 from engine.tables.result import build_result
 from engine.tables.table import SIDES, Table
-from engine.trace.events import EMITS, READS, WRITES, Action, listed
+from engine.trace.audit import Audit
+from engine.trace.events import EMITS, READS, WRITES, Action
 from engine.trace.ledger import Cause, Moment
+from engine.trace.statements import Fields
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,12 @@ class Run:
         self.cost = self.algorithm.price(scenario, inputs)
         self.db = db = Database(scenario, inputs, scenario.frames(), self.cost.plan)
         self.algorithm.execute(db, *inputs.build_first)
-        self.trace, self._result_parts = db.finish()
+        self.trace, self._emitting = db.finish()
         self.counts = self.trace.counts
         self.io = self.counts["read"] + self.counts["spill"] + self.counts["write"]
         self.result_rows = self.counts["emit"]
         self.peak_frames = db.pool.peak
+        self._causes = db.ledger.differences(self.io - self.cost.io, self.algorithm.keeps_resident)
 
     def __repr__(self) -> str:
         return f"<{self.algorithm.title}: {self.result_rows:,} rows, {self.io:,} I/Os>"
@@ -67,34 +70,33 @@ class Run:
             )
         return self.rows(self.result_pairs())
 
-    def result_pairs(self) -> RowPairs:
-        """The number of each input's row in each row of the result."""
-        none = (NOTHING,) * max(len(self.inputs.files), 2)
-        parts = [none, *(part() for part in self._result_parts)]
-        return tuple(np.concatenate(rows) for rows in zip(*parts, strict=True))
+    def result_pairs(self) -> list[Ints]:
+        """The number of each input's row in each row of the result: what the run's loops emit."""
+        parts = [self._rows_in(emits) for loop in self._emitting for emits in loop.open().emits()]
+        return [np.concatenate(rows) for rows in zip(self.emitted(0, 0), *parts, strict=True)]
 
     def head(self, count: int = 10) -> pd.DataFrame:
         """The first rows that the run emitted, however large the whole result is."""
-        emitted = np.array(self.emitted(0, count), np.int64)
-        return self.rows(list(emitted.reshape(-1, max(len(self.inputs.files), 2)).T))
+        return self.rows(self.emitted(0, count))
 
     def rows(self, emitted: Sequence[Ints]) -> pd.DataFrame:
         """Rows of the result, from the numbers of each input's rows in them."""
         if operator := self.scenario.operator:
-            return operator.result(self, emitted)
+            return operator.result(self.db, emitted)
         r, s = emitted
         return build_result(self.inputs, r, s, left_only=not self.db.matcher.emits_pairs)
 
-    def emitted(self, first: int, stop: int) -> list[tuple[int, ...]]:
-        """The rows of R, S and any T in these rows of the result, from the trace; -1 for none."""
-        pairs = []
-        for event in listed(self.trace.series.numbered(EMITS, first, stop)):
-            rows = {1 - event.input: event.other}
-            if len(self.inputs.files) == 3:
-                rows = dict(self.inputs.resolve(0, row) for row in (event.other, event.slot))
-            rows[event.input] = event.row
-            pairs.append(tuple(rows[side] for side in sorted(rows)))
-        return pairs
+    def emitted(self, first: int, stop: int) -> list[Ints]:
+        """The same numbers as `result_pairs`, for some rows, in the order of the trace."""
+        events = self.trace.series.numbered(EMITS, first, stop)
+        return self._rows_in({name: events[name] for name in ("input", "row", "other", "slot")})
+
+    def audit(self) -> list[tuple[int, ...]]:
+        """Check every event, slowly, and return the rows of each input that each emit joins."""
+        audit = Audit(self.trace, self.inputs, self.db.memory_at)
+        emitted = audit.check()
+        audit.require(audit.peak <= self.peak_frames, "more frames were held than were counted")
+        return emitted
 
     def io_by_phase(self) -> pd.DataFrame:
         """Measured reads and writes, for each stage of the algorithm."""
@@ -145,15 +147,19 @@ class Run:
             },
             "differences": [{"cause": cause.label, "io": io} for cause, io, _ in self._causes],
             **({"filter": self.filter_report} if self.filter_report else {}),
-            **self.algorithm.report(self),
+            **self.algorithm.report(self.scenario, self.trace),
         }
 
-    @cached_property
-    def _causes(self) -> list[tuple[Cause, int, Moment]]:
-        return self.db.ledger.differences(self.algorithm.keeps_resident)
+    def _rows_in(self, emits: Fields) -> list[Ints]:
+        """The row of R, of S and of any T in each of these events. -1 is no row."""
+        side, row, other = emits["input"], emits["row"], np.asarray(emits.get("other", -1))
+        if len(self.inputs.files) < 3:
+            return [np.where(side == each, row, other) for each in (0, 1)]
+        firsts = np.array([self.inputs.first_row(each) for each in range(3)])
+        return list(np.sort([row + firsts[side], other, emits["slot"]], axis=0) - firsts[:, None])
 
     def _step(self, moment: Moment) -> int:
-        start = self.trace.step_of(moment.tick)
+        start = self.trace.step_of(moment.section)
         shown = moment.action and self.trace.seek(frozenset({moment.action}), start - 1)
         return min(shown or start, len(self.trace) - 1)
 

@@ -7,7 +7,7 @@ from timeit import repeat
 import numpy as np
 
 from engine.machine.hashing import Hashes
-from engine.machine.inputs import lay_out
+from engine.runs.layout import lay_out
 from engine.runs.run import execute
 from engine.runs.scenario import Scenario
 from engine.studies.points import Point

@@ -12,8 +12,8 @@ from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.common.rounding import ceil_div
 from engine.machine.hashing import Hashes
-from engine.machine.inputs import lay_out
 from engine.machine.storage import Batch, File
+from engine.runs.layout import lay_out
 from engine.runs.run import Run, execute
 from engine.runs.scenario import Scenario
 from engine.studies.points import Point, log_spaced

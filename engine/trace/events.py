@@ -92,20 +92,30 @@ class Event(NamedTuple):
 
 
 EVENT = np.dtype([(name, np.int32) for name in Event._fields])
-Events = NDArray[np.void]
+Events = NDArray[np.void]  # event by event, as a replay takes them
+Listing = NDArray[np.int32]  # field by field, which is the quicker to make
+FIELD = {name: nth for nth, name in enumerate(Event._fields)}
 
 
-def make_events(count: int, **columns: Any) -> Events:
-    events = np.full(count * len(Event._fields), -1, np.int32).view(EVENT)
-    for name, values in {"worker": 0, **columns}.items():
-        events[name] = values
-    return events
+def listing(parts: list[tuple[int, dict[str, Any]]]) -> Listing:
+    """Each part is a number of events, and the fields that apply to them."""
+    table, start = np.full((len(FIELD), sum(count for count, _ in parts)), -1, np.int32), 0
+    table[FIELD["worker"]] = 0
+    for count, fields in parts:
+        for name, values in fields.items():
+            table[FIELD[name], start : start + count] = values
+        start += count
+    return table
+
+
+def as_events(table: Listing) -> Events:
+    return np.ascontiguousarray(table.T).reshape(-1).view(EVENT)
 
 
 def concatenate(parts: list[Events]) -> Events:
     # As plain integers: numpy is slow to match the fields of many structured arrays.
-    plain = [part.view(np.int32) for part in parts]
-    return np.concatenate(plain).view(EVENT) if plain else make_events(0)
+    plain = [np.empty(0, np.int32), *(part.view(np.int32) for part in parts)]
+    return np.concatenate(plain).view(EVENT)
 
 
 def among(events: Events, actions: Actions) -> NDArray[np.bool_]:

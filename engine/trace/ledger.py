@@ -2,20 +2,19 @@
 
 The formula plans how often each input is read, and how many of its pages each pass writes. The
 primitives note here what they really read and wrote, and which rows left on the way. Every
-amount comes from those notes. None is a remainder, so the sum is a real check.
+amount comes from those notes. None is a remainder, so the sum is a real check: a run whose pages
+do not add up is an error.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from enum import Enum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from engine.common.rounding import ceil_div
+from engine.costs import Plan
 from engine.machine.storage import File
 from engine.trace.events import Action
-
-if TYPE_CHECKING:
-    from engine.costs import Plan
 
 
 class Cause(Enum):
@@ -81,22 +80,27 @@ class Cause(Enum):
 
 
 class Moment(NamedTuple):
-    """An entry of the trace, and the action from there on that shows the cause."""
+    """A section of the trace, and the action from there on that shows the cause."""
 
-    tick: int
+    section: int
     action: Action | None = None
 
 
+class Unbalanced(RuntimeError):
+    """Rows or pages that no cause accounts for. That is a fault in the algorithm."""
+
+
 class Ledger:
-    def __init__(self, plan: "Plan", inputs: tuple[File, ...]) -> None:
+    def __init__(self, plan: Plan, inputs: tuple[File, ...]) -> None:
         self._plan, self._inputs = plan, inputs
         self.planned_passes = [len(passes) for passes in plan.writes]
         self._amounts: dict[Cause, int] = defaultdict(int)
         self._first: dict[Cause, Moment] = {}
         self.copies = [1] * len(inputs)  # of each input that the formula plans to write
-        # Both by input and pass.
-        self._written: dict[tuple[int, int], int] = defaultdict(int)
-        self._left: dict[tuple[int, int, Cause], int] = defaultdict(int)
+        # Each by input and pass: the rows written, the empty slots on each file's last page, and
+        # the rows that were not written.
+        self._written, self._empty = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
+        self._left: dict[tuple[int, int], Counter[Cause]] = defaultdict(Counter)
 
     def add(self, cause: Cause, io: int, moment: Moment) -> None:
         if io:
@@ -117,46 +121,57 @@ class Ledger:
         if not files:
             return
         side, level = files[0].input, files[0].level
-        pages = sum(file.pages for file in files)
         if level > self.planned_passes[side]:
-            self.add(unplanned, 2 * pages, Moment(moment.tick))
+            self.add(unplanned, 2 * sum(file.pages for file in files), Moment(moment.section))
             return
-        self._written[side, level] += pages
-        if any(len(file) % file.rows_per_page for file in files):
+        self._written[side, level] += sum(map(len, files))
+        if empty := sum(-len(file) % file.rows_per_page for file in files):
+            self._empty[side, level] += empty
             self._first.setdefault(Cause.PART_FILLED, moment)
 
     def leave(self, file: File, rows: int, cause: Cause, moment: Moment) -> None:
         """These rows of `file` are not written again."""
         if file.level < self.planned_passes[file.input] and (rows or cause is Cause.OVERFLOW):
-            self._left[file.input, file.level + 1, cause] += rows
+            self._left[file.input, file.level + 1][cause] += rows
             self._first.setdefault(cause, moment)
 
     def leave_whole(self, files: Iterable[File], cause: Cause, moment: Moment) -> None:
         for file in files:
             self.leave(file, len(file.rows), cause, moment)
 
-    def differences(self, resident: bool) -> list[tuple[Cause, int, Moment]]:
-        """`resident` says that the formula keeps some rows in memory in each pass."""
+    def differences(self, io: int, resident: bool) -> list[tuple[Cause, int, Moment]]:
+        """The causes of `io`, which is what the run took beyond the formula.
+
+        `resident` says that the formula keeps some rows in memory in each pass.
+        """
         amounts = defaultdict(int, self._amounts)
         shortfall = Cause.RESIDENT if resident else Cause.FIT_SOONER
         upsets = (Cause.OVERFLOW, Cause.MEMORY_CHANGED, Cause.WRONG_ESTIMATE)
         shortfall = next((cause for cause in upsets if cause in self._first), shortfall)
         for file in self._inputs:
-            side, gone = file.input, dict.fromkeys(Cause, 0)
-            for level, planned in enumerate(self._plan.writes[side], 1):
-                # From the planned pages to the written ones, a cause at a time. Each page that a
-                # pass writes is also read back, which doubles it.
-                rows = len(file) * self.copies[side]
-                pages = ceil_div(rows, file.rows_per_page)
-                amounts[shortfall if planned < pages else Cause.PART_FILLED] += 2 * (
-                    pages - planned
-                )
-                for cause in Cause:
-                    gone[cause] += self._left.get((side, level, cause), 0)
-                    rows -= gone[cause]
-                    fewer = ceil_div(rows, file.rows_per_page)
-                    amounts[cause] += 2 * (fewer - pages)
-                    pages = fewer
-                amounts[Cause.PART_FILLED] += 2 * (self._written[side, level] - pages)
+            for cause, pages in self._beyond_plan(file, shortfall):
+                amounts[cause] += 2 * pages  # each page that a pass writes is also read back
+        if left_over := io - sum(amounts.values()):
+            raise Unbalanced(f"No cause accounts for {left_over:,} I/Os.")
         found = [(cause, io, self._first.get(cause, Moment(0))) for cause, io in amounts.items()]
-        return sorted((each for each in found if each[1]), key=lambda each: each[2].tick)
+        return sorted((each for each in found if each[1]), key=lambda each: each[2].section)
+
+    def _beyond_plan(self, file: File, shortfall: Cause) -> Iterator[tuple[Cause, int]]:
+        """For each pass over an input: from the planned pages to the written, a cause at a time."""
+        side, size = file.input, file.rows_per_page
+        gone = {cause: 0 for cause in Cause if cause in self._first}
+        for level, planned in enumerate(self._plan.writes[side], 1):
+            rows = len(file) * self.copies[side]
+            pages = ceil_div(rows, size)
+            yield shortfall if planned < pages else Cause.PART_FILLED, pages - planned
+            for cause in gone:
+                gone[cause] += self._left[side, level][cause]
+                rows -= gone[cause]
+                yield cause, ceil_div(rows, size) - pages
+                pages = ceil_div(rows, size)
+            if (written := self._written[side, level]) != rows:
+                raise Unbalanced(
+                    f"Pass {level} wrote {written:,} rows of {file.name}, not {rows:,}."
+                )
+            # In one file, these rows would have left some slots empty too.
+            yield Cause.PART_FILLED, (self._empty[side, level] - (pages * size - rows)) // size

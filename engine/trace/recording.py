@@ -1,12 +1,13 @@
-"""A trace while it is being made: a list of entries, one for each tick.
+"""A trace while it is being made: a list of sections, one for each thing that a primitive records.
 
-A join of thousands of small pairs would spend its time starting array operations. So such work is
-deferred, and counted many pairs at a time when the algorithm has finished. Until then no step has a
-number, which is why files and causes are dated in ticks.
+A section is one segment, or the many alike of a join in rounds. A run with thousands of small
+pairs of partitions would spend its time starting array operations. So such pairs are put off until
+the algorithm has ended, and then joined many at a time. Before that the steps cannot be numbered,
+which is why a file or a cause is dated by the number of its section.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self
 
@@ -14,12 +15,10 @@ import numpy as np
 
 from engine.common.arrays import Ints
 from engine.trace.events import Action
-from engine.trace.segment import Segment
-from engine.trace.series import ManyCounts, Part, Series
-from engine.trace.statements import Counts
+from engine.trace.series import Part, Series
 from engine.trace.workers import Workers
 
-PageRuns = tuple[Ints, Ints, Ints]  # file, first page and last page of each unbroken transfer
+Transfers = tuple[Ints, Ints, Ints]  # file, first page and last page of each unbroken transfer
 GROUP_SIZE = 1 << 15  # rows: enough to share out the overhead, and few enough to stay in the cache
 
 
@@ -34,54 +33,50 @@ class Phase(NamedTuple):
 
 
 class Deferred(Protocol):
-    """Work that takes a few entries in a row."""
+    """Work that is put off. It has a few sections in a row."""
 
-    size: int
+    size: int  # in rows
+    kind: Hashable  # only work of one kind is done together
 
-    @property
-    def kind(self) -> Hashable:
-        """Only work of one kind is counted together."""
-
-    def count(self, group: Sequence[Self]) -> Sequence[ManyCounts]:
-        """For each of its entries, the events of each member of the group."""
-
-    def segment(self, nth: int, counts: Counts) -> Segment: ...
+    def carry_out(self, group: Sequence[Self]) -> Series:
+        """A segment for each section of each member of the group."""
 
 
 @dataclass(slots=True)
-class Entry:
+class Section:
     part: Part | Deferred
     phase: Phase | None  # a decision has none of its own: it opens the phase that follows it
-    crew: Workers | None
-    page_runs: Callable[[], PageRuns] | None = None  # for a part too long to list its I/O
+    workers: Workers | None
+    transfers: Callable[[], Transfers] | None = None  # for a part too long to list its I/O
 
 
-def counted(entries: Sequence[Entry]) -> Series:
-    """A series with a part for each entry."""
-    columns: dict[Action, Ints] = defaultdict(lambda: np.zeros(len(entries), np.int64))
-    ticks: dict[Deferred, int] = {}  # the first of each
-    for tick, entry in enumerate(entries):
-        if isinstance(entry.part, Part):
-            for action, count in entry.part.counts.items():
-                columns[action][tick] = count
+def completed(sections: Sequence[Section]) -> Series:
+    """Carry out what was put off, and return a series with a part for each section."""
+    counts: dict[Action, Ints] = defaultdict(lambda: np.zeros(len(sections), np.int64))
+    deferred: dict[Deferred, list[int]] = defaultdict(list)
+    for number, section in enumerate(sections):
+        if isinstance(section.part, Part):
+            for action, count in section.part.counts.items():
+                counts[action][number] = count
         else:
-            ticks.setdefault(entry.part, tick)
-    for group in _groups(list(ticks)):
-        first = np.array([ticks[work] for work in group])
-        for nth, counts in enumerate(group[0].count(group)):
-            for action, each in counts.items():
-                columns[action][first + nth] = each
+            deferred[section.part].append(number)
+    homes: dict[int, tuple[Series, int]] = {}
+    for group in _groups(deferred):
+        numbers, series = [n for work in group for n in deferred[work]], group[0].carry_out(group)
+        homes |= {number: (series, nth) for nth, number in enumerate(numbers)}
+        for action, each in series.each.items():
+            counts[action][numbers] = each
 
-    def part(tick: int) -> Part:
-        if isinstance(work := entries[tick].part, Part):
-            return work
-        own = {action: int(each[tick]) for action, each in columns.items() if each[tick]}
-        return work.segment(tick - ticks[work], own)
+    def part(number: int) -> Part:
+        if isinstance(own := sections[number].part, Part):
+            return own
+        series, nth = homes[number]
+        return series.part(nth)
 
-    return Series(len(entries), dict(columns), part)
+    return Series(len(sections), dict(counts), part)
 
 
-def _groups(deferred: list[Deferred]) -> Iterator[list[Deferred]]:
+def _groups(deferred: Iterable[Deferred]) -> Iterator[list[Deferred]]:
     filling: dict[Hashable, list[Deferred]] = defaultdict(list)
     sizes: dict[Hashable, int] = defaultdict(int)
     for work in deferred:

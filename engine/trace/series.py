@@ -1,13 +1,14 @@
 """Segments in a row. Their counts are stored; the segments themselves can be made on demand."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from typing import Self
 
 import numpy as np
 
 from engine.common.arrays import Ints
-from engine.trace.events import ALL, Action, Actions, Events, concatenate
+from engine.trace.events import ALL, FIELD, Action, Actions, Events, Listing, as_events, concatenate
+from engine.trace.loop import Loop
 from engine.trace.segment import Segment
 
 # The most events expanded at once, which bounds the memory of reading a long trace.
@@ -20,17 +21,11 @@ class Series:
     def __init__(self, size: int, counts: ManyCounts, part: Callable[[int], "Part"]) -> None:
         """`counts` gives each action's events in each of `size` parts, and `part` makes one."""
         self._size = size
-        self._counts = {action: np.broadcast_to(each, size) for action, each in counts.items()}
+        self.each = {action: np.broadcast_to(each, size) for action, each in counts.items()}
         self.part = lru_cache(4)(part)
         self._running: dict[Actions, Ints] = {}
-        self.counts = {action: int(each.sum()) for action, each in self._counts.items()}
+        self.counts = {action: int(each.sum()) for action, each in self.each.items()}
         self._length = sum(self.counts.values())
-
-    @classmethod
-    def of(cls, parts: Sequence["Part"]) -> Self:
-        actions = {action for part in parts for action in part.counts}
-        counts = {a: np.array([part.counts.get(a, 0) for part in parts]) for a in actions}
-        return cls(len(parts), counts, parts.__getitem__)
 
     def __len__(self) -> int:
         return self._length
@@ -39,8 +34,8 @@ class Series:
         """How many such events come before each part, and lastly in all."""
         if actions not in self._running:
             running = np.zeros(self._size + 1, np.int64)
-            for action in actions & self._counts.keys():
-                running[1:] += self._counts[action]
+            for action in actions & self.each.keys():
+                running[1:] += self.each[action]
             self._running[actions] = running.cumsum()
         return self._running[actions]
 
@@ -76,14 +71,33 @@ class Series:
 
     def blocks(self, start: int, stop: int) -> Iterator[tuple[int, Segment, Events]]:
         """The events from start to stop, a block at a time, each with its step and segment."""
+        for step, segment, first, count in self.stretches(start, stop):
+            yield step, segment, segment.events(first, first + count)
+
+    def stretches(self, start: int, stop: int) -> Iterator[tuple[int, Segment, int, int]]:
+        """For each block: its step, its segment, its step in that segment, and its length."""
         while start < stop:
             origin, segment = self.locate(start)
-            end = min(stop, origin + len(segment), start + BLOCK)
-            yield start, segment, segment.events(start - origin, end - origin)
-            start = end
+            count = min(stop - start, origin + len(segment) - start, BLOCK)
+            yield start, segment, start - origin, count
+            start += count
+
+    def listing(self, start: int, stop: int) -> Listing:
+        """Segments that share a loop are listed in one go, which is much the quicker."""
+        sharing: dict[tuple[Loop, int], list[tuple[int, Segment, int, int]]] = defaultdict(list)
+        for stretch in self.stretches(start, stop):
+            sharing[stretch[1].loop, (stretch[0] - start) // BLOCK].append(stretch)
+        table = np.empty((len(FIELD), stop - start), np.int32)
+        for (loop, _), stretches in sharing.items():
+            _, segment, first, _ = stretches[0]
+            first += segment.earlier()
+            listed = loop.open().listing(first, first + sum(count for *_, count in stretches))
+            for step, _, _, count in stretches:
+                table[:, step - start :][:, :count], listed = listed[:, :count], listed[:, count:]
+        return table
 
     def events(self, start: int, stop: int) -> Events:
-        return concatenate([events for _, _, events in self.blocks(start, stop)])
+        return as_events(self.listing(start, stop))
 
     def _holding(self, actions: Actions, nth: int) -> tuple[int, int]:
         running = self.running(actions)

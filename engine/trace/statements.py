@@ -1,71 +1,83 @@
-"""A slot says at which turns of a loop something happens, and how to list those events.
+"""A statement of a loop: the turns at which it runs, and the events that it makes there.
 
-A segment is a loop over items, mostly rows. Its slots are the statements of the loop's body, in
-order. Their counts cost a few array operations; their events are made only for a window.
+A pass over a file is a loop with a turn for each row. A primitive does not step through it. It
+lists the statements of the loop's body, each with arrays that cover all the turns at once. Adding
+up those arrays counts the events. The events themselves are made only when someone asks.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from engine.common.arrays import Ints, spread
-from engine.trace.events import Action, Events, make_events
+from engine.trace.events import Action
 
 Counts = dict[Action, int]
-Columns = Callable[[Ints], dict[str, Any]]  # entries -> event fields
+Fields = dict[str, Any]  # of events, by name: an array with a value for each, or one for all
+Columns = Callable[[Ints], Fields]  # takes `which`: some places in a statement's `at`
 
 
 class Expansion(NamedTuple):
-    entry: Ints
-    events: Events
-    order: Ints | int = 0  # among the events of one item, for interleaved slots
+    which: Ints  # for each event
+    fields: Fields
+    order: Ints | int = 0  # among the events of one turn, for interleaved statements
 
 
-@dataclass
+@dataclass(slots=True)
 class Statement:
-    at: Ints  # the item of each entry, ascending
-    counts: dict[Action, Ints | int]  # events per entry
-    expand: Callable[[int, int], Expansion]  # the events of entries start to stop
-    interleaved: bool = False  # merged with the slot before it by `order`, instead of following it
-    # Which of its events show in memory after a stretch of items: all, none, or the last entry's.
+    at: Ints  # the turns at which it runs, ascending
+    counts: dict[Action, Ints | int]  # the events that it makes each time
+    expand: Callable[[int, int], Expansion]  # the events of at[start:stop]
+    place: Columns | None = None  # more of their fields, which a result has no need of
+    interleaved: bool = False  # merged by `order` with the statement before, and not put after it
+    # Which of its events show in memory after many turns: all, none, or those of its last time.
     lasting: Literal["all", "none", "last"] = "all"
-
-    def total(self, action: Action) -> int:
-        count = self.counts[action]
-        return count * len(self.at) if isinstance(count, int) else int(count.sum())
 
 
 def once(action: Action, at: Ints, columns: Columns) -> Statement:
-    """One event per entry. `columns` may also give an `order`."""
+    """One event each time. `columns` may also give an `order`."""
 
     def expand(start: int, stop: int) -> Expansion:
-        entry = np.arange(start, stop)
-        return _expansion(action, entry, columns(entry))
+        which = np.arange(start, stop)
+        return _expansion(action, which, columns(which))
 
     return Statement(at, {action: 1}, expand)
 
 
 def ranges(action: Action, at: Ints, first: Ints, length: Ints, columns: Columns) -> Statement:
-    """Several events per entry: `columns` is asked for first, first + 1, and so on."""
+    """Several events each time: `columns` is asked for first, first + 1, and so on."""
 
     def expand(start: int, stop: int) -> Expansion:
         owner, offset = spread(length[start:stop])
-        entry = owner + start
-        return _expansion(action, entry, columns(first[entry] + offset))
+        which = owner + start
+        return _expansion(action, which, columns(first[which] + offset))
 
     return Statement(at, {action: length}, expand)
 
 
-def tally(slots: list[Statement]) -> Counts:
+def tally(statements: Sequence[Statement]) -> Counts:
     counts: Counts = {}
-    for slot in slots:
-        for action in slot.counts:
-            counts[action] = counts.get(action, 0) + slot.total(action)
+    for statement in statements:
+        for action, each in statement.counts.items():
+            total = each * len(statement.at) if isinstance(each, int) else int(each.sum())
+            counts[action] = counts.get(action, 0) + total
     return counts
 
 
-def _expansion(action: Action, entry: Ints, fields: dict[str, Any]) -> Expansion:
+def tally_between(statements: Sequence[Statement], turns: Ints) -> dict[Action, Ints]:
+    """The events from each of these turns up to the next."""
+    counts: dict[Action, Ints] = {}
+    for statement in statements:
+        if len(statement.at):
+            times = statement.at.searchsorted(turns)
+            for action, each in statement.counts.items():
+                sums = times * each if isinstance(each, int) else np.append(0, each.cumsum())[times]
+                counts[action] = counts.get(action, 0) + sums[1:] - sums[:-1]
+    return counts
+
+
+def _expansion(action: Action, which: Ints, fields: Fields) -> Expansion:
     order = fields.pop("order", 0)
-    return Expansion(entry, make_events(len(entry), action=action, **fields), order)
+    return Expansion(which, {"action": action, **fields}, order)

@@ -13,14 +13,14 @@ from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_EVENTS
 from engine.machine.storage import Disk
 from engine.tables.table import SIDES
-from engine.trace.events import ALL, IO, KIND_OF, KINDS, Action, Actions, among, concatenate
-from engine.trace.recording import Entry, Phase, counted
+from engine.trace.events import ALL, FIELD, IO, KIND_OF, KINDS, Action, Actions
+from engine.trace.recording import Phase, Section, completed
 from engine.trace.segment import Segment
 
 
 class Trace:
-    def __init__(self, entries: list[Entry], disk: Disk) -> None:
-        self.entries, self.series = entries, counted(entries)
+    def __init__(self, sections: list[Section], disk: Disk) -> None:
+        self.sections, self.series = sections, completed(sections)
         self.files, self.batches = disk.files, disk.batches
         self.counts = {
             kind: sum(self.series.counts.get(action, 0) for action in actions)
@@ -30,25 +30,25 @@ class Trace:
     def __len__(self) -> int:
         return len(self.series)
 
-    def step_of(self, tick: int) -> int:
-        """The first step of an entry."""
-        return int(self.series.running(ALL)[tick])
+    def step_of(self, number: int) -> int:
+        """The first step of a section."""
+        return int(self.series.running(ALL)[number])
 
-    def tick_at(self, step: int) -> int:
+    def section_at(self, step: int) -> int:
         return int(self.series.running(ALL).searchsorted(step, "right")) - 1
 
     def segments(self) -> Iterator[tuple[int, Segment]]:
-        """Each entry that is one segment, with its first step."""
-        for tick in range(len(self.entries)):
-            if isinstance(part := self.series.part(tick), Segment):
-                yield self.step_of(tick), part
+        """Each section that is one segment, with its first step."""
+        for number in range(len(self.sections)):
+            if isinstance(part := self.series.part(number), Segment):
+                yield self.step_of(number), part
 
     @cached_property
     def phases(self) -> list[tuple[int, Phase]]:
         """Each phase, with its first step."""
         starts = self.series.running(ALL).tolist()
-        stretches = groupby(self._entry_phases.items(), itemgetter(1))
-        return [(starts[next(ticks)[0]], phase) for phase, ticks in stretches]
+        stretches = groupby(self._section_phases.items(), itemgetter(1))
+        return [(starts[next(numbers)[0]], phase) for phase, numbers in stretches]
 
     @cached_property
     def phase_starts(self) -> Ints:
@@ -60,8 +60,8 @@ class Trace:
     def by_stage(self, actions: Actions) -> dict[str, int]:
         totals: dict[str, int] = {}
         each = np.diff(self.series.running(actions)).tolist()
-        for tick, phase in self._entry_phases.items():
-            totals[phase.stage] = totals.get(phase.stage, 0) + each[tick]
+        for number, phase in self._section_phases.items():
+            totals[phase.stage] = totals.get(phase.stage, 0) + each[number]
         return totals
 
     def seek(self, actions: Actions, step: int, skip: int = 1) -> int | None:
@@ -78,57 +78,62 @@ class Trace:
                 f"That is {len(steps):,} events. Ask for at most {MAX_EVENTS:,} at a time, "
                 f"such as to_frame(0, {MAX_EVENTS})."
             )
-        blocks = list(self.series.blocks(steps.start, steps.stop))
-        events = concatenate([block for _, _, block in blocks])
-        index = pd.RangeIndex(steps.start, steps.start + len(steps), name="step")
-        reasons = {
-            first + int(offset): segment.note
-            for first, segment, block in blocks
-            for offset in np.flatnonzero(among(block, frozenset({Action.DECIDE})))
-        }
-        phase = self.phase_starts.searchsorted(index.to_numpy(), "right") - 1
+        first, stop = steps.start, steps.start + len(steps)
+        events = dict(zip(FIELD, self.series.listing(first, stop), strict=True))
+        decisions = np.flatnonzero(events["action"] == Action.DECIDE)
+        reasons = [self.series.locate(first + nth)[1].note for nth in decisions.tolist()]
+        reason = np.full(len(steps), -1, np.int32)
+        reason[decisions] = range(len(reasons))
+        in_phase = np.diff(np.append(self.phase_starts, stop).clip(first, stop))
+        phase = np.arange(len(self.phases)).repeat(in_phase)
         columns = {
-            "kind": _names([KIND_OF[action] for action in Action], events["action"] - 1),
-            "action": _names([action.name.lower() for action in Action], events["action"] - 1),
+            "kind": _names(["", *(KIND_OF[action] for action in Action)], events["action"]),
+            "action": _names(["", *(action.name.lower() for action in Action)], events["action"]),
             "phase": _names([phase.name for _, phase in self.phases], phase),
             "input": _names(list(SIDES), events["input"]),
             "file": _names([file.name for file in self.files], events["file"]),
             **{
-                name: pd.arrays.IntegerArray(events[name].copy(), events[name] < 0)
+                name: pd.arrays.IntegerArray(events[name], events[name] < 0)
                 for name in ("page", "frame", "row", "other", "bucket", "worker")
             },
-            "reason": pd.Series(reasons, dtype="str").reindex(index),
+            "reason": _names(reasons, reason),
         }
-        return pd.DataFrame(columns, index=index)
+        return pd.DataFrame(columns, index=pd.RangeIndex(first, stop, name="step"), copy=False)
 
     @cached_property
     def seeks(self) -> int | None:
         """Page moves that are not the next page of the file just used. None if too many to list."""
-        runs = []
-        for entry, moves in zip(self.entries, np.diff(self.series.running(IO)), strict=True):
-            if entry.page_runs:
-                runs.append(entry.page_runs())
+        transfers = []
+        for section, moves in zip(self.sections, np.diff(self.series.running(IO)), strict=True):
+            if section.transfers:
+                transfers.append(section.transfers())
             elif moves:
-                if moves > MAX_EVENTS or not isinstance(entry.part, Segment):
+                if moves > MAX_EVENTS or not isinstance(section.part, Segment):
                     return None
-                events = entry.part.only(IO, 0, len(entry.part))
-                runs.append((events["file"], events["page"], events["page"]))
-        if not runs:
+                events = section.part.only(IO, 0, len(section.part))
+                transfers.append((events["file"], events["page"], events["page"]))
+        if not transfers:
             return 0
-        file, first, last = (np.concatenate(column) for column in zip(*runs, strict=True))
+        file, first, last = (np.concatenate(column) for column in zip(*transfers, strict=True))
         follows = (file[1:] == file[:-1]) & (first[1:] == last[:-1] + 1)
         return len(file) - int(follows.sum())
 
     @cached_property
-    def _entry_phases(self) -> dict[int, Phase]:
-        """By tick, for the entries that have events."""
-        ticks = np.flatnonzero(np.diff(self.series.running(ALL))).tolist()
-        own = [self.entries[tick].phase for tick in ticks]
+    def _section_phases(self) -> dict[int, Phase]:
+        """By number, for the sections that have events."""
+        numbers = np.flatnonzero(np.diff(self.series.running(ALL))).tolist()
+        own = [self.sections[number].phase for number in numbers]
         phase, phases = next(filter(None, reversed(own)), Phase("Plan")), []
         for named in reversed(own):
             phases.append(phase := named or phase)
-        return dict(zip(ticks, reversed(phases), strict=True))
+        return dict(zip(numbers, reversed(phases), strict=True))
 
 
-def _names(names: list[str], codes: Ints) -> "pd.api.extensions.ExtensionArray":
-    return pd.array(names, dtype="str").take(codes, allow_fill=True)
+def _names(names: list[str], numbers: Ints) -> pd.Categorical:
+    """The name with each number; -1 has none. As categories, each is stored only once."""
+    numbers, used = numbers.astype(np.intp, copy=False), np.zeros(len(names) + 1, bool)
+    used[numbers] = True
+    codes, categories = pd.factorize(pd.Index([*names, None], dtype="str")[used], sort=True)
+    by_number = np.full(len(used), -1, np.min_scalar_type(-len(categories) - 1))
+    by_number[used] = codes
+    return pd.Categorical.from_codes(by_number.take(numbers), categories, validate=False)

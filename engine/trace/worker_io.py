@@ -1,16 +1,12 @@
 """Each worker's share of a parallel run's page moves, and so how long the run takes."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints
-from engine.trace.events import IO, Action
-from engine.trace.recording import Entry
+from engine.trace.events import IO
+from engine.trace.recording import Section
 from engine.trace.segment import Segment
-
-if TYPE_CHECKING:
-    from engine.runs.run import Run
+from engine.trace.trace import Trace
 
 DEALT = -1  # in place of a worker: the pages go to the workers in turn
 
@@ -18,14 +14,16 @@ DEALT = -1  # in place of a worker: the pages go to the workers in turn
 class WorkerIO:
     """The run's page moves in order, as stretches that each belong to a worker, or are dealt."""
 
-    def __init__(self, run: "Run") -> None:
-        self.workers, entries = run.scenario.workers, run.trace.entries
-        moves = np.diff(run.trace.series.running(IO)).tolist()
-        stretches = [(NOTHING, NOTHING, NOTHING), *map(_stretches, entries, moves)]
+    def __init__(self, trace: Trace, workers: int) -> None:
+        self.workers, sections = workers, trace.sections
+        moves = np.diff(trace.series.running(IO)).tolist()
+        stretches = [(NOTHING, NOTHING, NOTHING), *map(_stretches, sections, moves)]
         self._worker, self._page, self._length = map(np.concatenate, zip(*stretches, strict=True))
         self._before = np.cumsum(self._length) - self._length
-        exchanges = (n for e, n in zip(entries, moves, strict=True) if e.crew and e.crew.exchanges)
-        self.io = self.after(run.io)
+        exchanges = (
+            n for e, n in zip(sections, moves, strict=True) if e.workers and e.workers.exchanges
+        )
+        self.io = self.after(sum(moves))
         # No worker can join until every row is delivered, so each stage waits for its slowest.
         exchanged = self.after(sum(exchanges))
         self.elapsed = int(exchanged.max() + (self.io - exchanged).max())
@@ -42,22 +40,13 @@ class WorkerIO:
         return own
 
 
-def report(run: "Run") -> dict[str, Any]:
-    loads = WorkerIO(run)
-    return {
-        "worker_io": loads.io.tolist(),
-        "elapsed_io": loads.elapsed,
-        "rows_sent": run.trace.series.counts.get(Action.SEND, 0),
-    }
-
-
-def _stretches(entry: Entry, moves: int) -> tuple[Ints, Ints, Ints]:
+def _stretches(section: Section, moves: int) -> tuple[Ints, Ints, Ints]:
     """Their workers, first pages and lengths."""
-    part, crew = entry.part, entry.crew
-    if crew is None or len(crew.numbers) == 1:
-        return np.array([crew.numbers.start if crew else 0]), np.array([0]), np.array([moves])
-    if entry.page_runs:
-        _, first, last = entry.page_runs()
+    part, workers = section.part, section.workers
+    if workers is None or len(workers.numbers) == 1:
+        return np.array([workers.numbers.start if workers else 0]), np.array([0]), np.array([moves])
+    if section.transfers:
+        _, first, last = section.transfers()
         return np.full(len(first), DEALT), first, last - first + 1
     if not moves:
         return NOTHING, NOTHING, NOTHING

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.trace.events import Action, Events, among
+from engine.trace.events import FIELD, Action, Listing
 
-RECEIVING = frozenset({Action.BUFFER, Action.SPILL, Action.FLUSH})
+RECEIVING = (Action.BUFFER, Action.SPILL, Action.FLUSH)
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,9 @@ class Workers:
     # In an exchange each worker has its own copy of the leased frames, and receives rows there.
     exchanges: bool = False
 
-    def sign(self, events: Events) -> None:
-        dealt = self.numbers.start + np.maximum(events["page"], 0) % len(self.numbers)
-        receives = among(events, RECEIVING) & self.exchanges
-        events["worker"] = np.where(receives, events["bucket"], dealt)
+    def sign(self, events: Listing) -> None:
+        action, page, bucket = (events[FIELD[name]] for name in ("action", "page", "bucket"))
+        dealt = self.numbers.start + np.maximum(page, 0) % len(self.numbers)
+        events[FIELD["worker"]] = np.where(
+            np.isin(action, RECEIVING) & self.exchanges, bucket, dealt
+        )

@@ -5,7 +5,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from statistics import median
 
-from engine.machine.inputs import tables_of
+from engine.runs.layout import tables_of
 from engine.runs.scenario import Scenario
 from engine.studies.points import measure
 from tests.benchmarks.harness import (

@@ -97,12 +97,12 @@ def test_rows_arrive_in_the_order_that_was_asked_for(bursts, sizes):
 
 @settings(max_examples=60)
 @given(pair=tables(HOT_OR_SPREAD), options=options_for("parallel"), share=st.floats(0, 1))
-def test_loads_are_the_page_moves_in_each_workers_events(pair, options, share):
+def test_worker_io_is_the_page_moves_in_each_workers_events(pair, options, share):
     run = join_if_possible(*pair, on="k", **options)
     moves = run.trace.to_frame().query("kind in ('read', 'spill')").worker.to_numpy(int)
     for count in (int(run.io * share), run.io):
         expected = np.bincount(moves[:count], minlength=run.scenario.workers)
-        assert WorkerIO(run).after(count).tolist() == expected.tolist()
+        assert WorkerIO(run.trace, run.scenario.workers).after(count).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("algorithm", ["symmetric", "grace", "sort-merge"])

@@ -12,7 +12,7 @@ from engine.algorithms import ALGORITHMS
 from engine.costs.books import BOOKS
 from engine.machine.storage import BufferPool, OutOfFrames
 from engine.runs.examples import EXAMPLES
-from tests.audit import Audit, audit
+from engine.trace.audit import Audit, AuditError
 
 SMALL = [name for name, example in EXAMPLES.items() if example.data]
 
@@ -28,7 +28,7 @@ def decisions(run):
 @pytest.mark.parametrize("name", SMALL)
 def test_every_small_example_passes_the_audit(name):
     run = engine.join(example=name)
-    assert len(audit(run)) == len(run.result) > 0
+    assert len(run.audit()) == len(run.result) > 0
 
 
 @pytest.mark.parametrize("name", [name for name, a in ALGORITHMS.items() if not a.formula])
@@ -172,11 +172,10 @@ def test_the_audit_notices_a_missing_event(lost):
         def apply(self, event):
             if event.action != engine.trace.events.Action[lost]:
                 super().apply(event)
-            else:
-                self.counts[engine.trace.events.KIND_OF[event.action]] += 1
 
-    with pytest.raises((AssertionError, KeyError)):
-        Careless(engine.join(example="first-spill")).check()
+    run = engine.join(example="first-spill")
+    with pytest.raises(AuditError):
+        Careless(run.trace, run.inputs, run.db.memory_at).check()
 
 
 def test_plenty_of_memory_makes_a_bounded_number_of_partitions():

@@ -14,7 +14,6 @@ from engine.algorithms import ALGORITHMS
 from engine.costs.books import BOOKS
 from engine.machine.matching import KEEPS
 from engine.trace.events import Action, listed
-from tests.audit import audit
 from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables
 
 SQL = {
@@ -38,7 +37,7 @@ def sql_pairs(left, right, how, on):
 
 
 def check(run, expected):
-    assert Counter(audit(run)) == expected
+    assert Counter(run.audit()) == expected
     result = run.result.reindex(columns=["i", "j"]).fillna(-1)
     assert Counter(zip(result.i, result.j, strict=True)) == expected
     assert run.io == run.cost.io + sum(difference.io for difference in run.differences)

@@ -1,7 +1,7 @@
 """Every operator against SQLite, the audit and its formula, on random awkward tables."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import closing
 from decimal import Decimal
 
@@ -16,8 +16,6 @@ from engine.costs.books import BOOKS
 from engine.files.links import from_link, to_link
 from engine.files.scenario_file import open_scenario, save_scenario
 from engine.runs.operator_examples import OPERATOR_EXAMPLES
-from engine.trace.events import Action
-from tests.audit import Audit
 from tests.engine.random_joins import HOT_OR_SPREAD, sometimes, tables
 from tests.visualizer.test_scene import drawn
 from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
@@ -52,39 +50,6 @@ OPTIONS = st.fixed_dictionaries(
 )
 
 
-class OperatorAudit(Audit):
-    """Also follows what each row did to the entry that it found, and what may then be emitted."""
-
-    def __init__(self, run):
-        super().__init__(run)
-        self.members, self.marked, self.matched = defaultdict(list), set(), defaultdict(set)
-
-    def entry(self, number):
-        return self.run.inputs.resolve(0, number)
-
-    def compare(self, action, event, row):
-        other = self.entry(event.other)
-        assert self.in_memory(other) and other in self.chains[event.bucket]
-        assert event.bucket == self.hashed[False, row]
-        assert (self.key(row) == self.key(other)) == (action is Action.MATCH)
-        if action is Action.MATCH:
-            self.matched[row].add(other)
-
-    def touch(self, action, event, row):
-        if action is Action.EMIT:
-            partners = {self.entry(event.other), self.entry(event.slot)}
-            assert partners <= self.matched[row] and all(map(self.in_memory, partners))
-            self.emitted.append(tuple(number for _, number in sorted({row, *partners})))
-            return
-        if action in (Action.FOLD, Action.MARK, Action.DROP_DUPLICATE):
-            assert self.matched[row] == {self.entry(event.other)}
-            self.members[self.entry(event.other)].append(row)
-        if action is Action.SWEEP and self.run.algorithm.name != "group-by":
-            is_marked = any(side != row[0] for side, _ in self.members[row])
-            assert is_marked == (self.run.algorithm.name == "intersection")
-        super().touch(action, event, row)
-
-
 @st.composite
 def runs(draw, name):
     keys = draw(KEYS)
@@ -110,15 +75,15 @@ def test_result_audit_and_differences(name, data):
         for table in run.inputs.tables:
             table.frame.to_sql(table.name, database)
         expected = Counter(database.execute(SQL[name].format(key=run.scenario.on)))
-    audit = OperatorAudit(run)
-    emitted = audit.check()
-    assert emitted == run.emitted(0, run.result_rows)
+    emitted = run.audit()
+    assert emitted == list(zip(*run.emitted(0, run.result_rows), strict=True))
     if name == "three-way":
         assert Counter(emitted) == bag(run.result[["i", "S.i", "T.i"]]) == expected
     else:
         assert bag(run.head(len(emitted))) == bag(run.result) == expected
     if name == "group-by":
-        folded = [1 + len(audit.members[0, row]) for row, _ in emitted]
+        folds = Counter(run.trace.to_frame().query("action == 'fold'").other)
+        folded = [1 + folds[row] for row, _ in emitted]
         assert folded == run.head(len(emitted))["count"].tolist()
     assert run.io == run.cost.io + sum(difference.io for difference in run.differences)
 

@@ -11,7 +11,8 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 import engine
 from engine.algorithms import ALGORITHMS
 from engine.runs.examples import EXAMPLES
-from tests.audit import Audit
+from engine.trace.audit import Audit
+from engine.trace.events import IO
 from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables
 from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
 from visualizer.scene.scene import overview, picture
@@ -73,14 +74,17 @@ def test_frames_hold_what_the_audit_says(algorithm, pair, options):
     states = State(run).visit(range(len(run.trace)))
 
     class Beside(Audit):
+        io = 0
+
         def apply(self, event):
             super().apply(event)
             state = next(states)
             shown = {n: [(f.input, row) for row in f.rows] for n, f in state.frames.items()}
             assert shown == self.frames or not state.segment.leases
-            assert state.io == sum(self.counts[kind] for kind in ("read", "spill", "write"))
+            self.io += event.action in IO
+            assert state.io == self.io
 
-    Beside(run).check()
+    Beside(run.trace, run.inputs, run.db.memory_at).check()
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -154,5 +158,5 @@ def test_partitions_with_very_long_names_stay_on_the_stage():
 def test_the_plot_of_held_frames_never_passes_the_memory_granted():
     run = engine.join(example="changing-memory")
     _, (_, (_, held), _) = plotted(picture(run, [len(run.trace) - 1]), 0)
-    granted = [run.db.memory_at(run.trace.tick_at(step)) for step in held["x"]]
+    granted = [run.db.memory_at(run.trace.section_at(step)) for step in held["x"]]
     assert min(granted) == 5 and all(map(int.__le__, held["y"], granted))

@@ -14,7 +14,7 @@ SHARED_BYTES = 120_000_000
 def _bytes(run: Run) -> int:
     """Roughly: the tables with their keys and hashes, the rows on disk, and the trace's entries."""
     tables, stored = (sum(map(len, files)) for files in (run.inputs.files, run.trace.files))
-    return 100_000 + 40 * tables + 4 * stored + 1500 * len(run.trace.entries)
+    return 100_000 + 40 * tables + 4 * stored + 1500 * len(run.trace.sections)
 
 
 _shared_run = cached(LRUCache(SHARED_BYTES, _bytes), lock=Lock())(execute)

@@ -30,7 +30,7 @@ def _setting(run: Run) -> list[str]:
 
 
 def _measured(run: Run) -> list[str]:
-    phases, own = run.io_by_phase(), run.algorithm.report(run)
+    phases, own = run.io_by_phase(), run.algorithm.report(run.scenario, run.trace)
     rows = [(str(phase), *row) for phase, *row in phases.itertuples()] + [("Total", *phases.sum())]
     cells = [(phase, *(f"{count:,}" for count in counts)) for phase, *counts in rows]
     return [

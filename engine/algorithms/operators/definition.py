@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -12,16 +11,13 @@ from engine.common.rounding import ceil_div
 from engine.machine.storage import File
 from engine.primitives.database import Database
 
-if TYPE_CHECKING:
-    from engine.runs.run import Run
-
 Held = dict[File, Ints]  # for each file that has rows in the hash table: their positions in it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Operator(Algorithm):
     held: Callable[[Database, Sequence[File]], Held]  # what must fit, to finish these files at once
-    result: Callable[["Run", Sequence[Ints]], pd.DataFrame]  # from each input's emitted rows
+    result: Callable[[Database, Sequence[Ints]], pd.DataFrame]  # from each input's emitted rows
     groups: bool = True  # a result row stands for all the rows with its key, NULL or not
     at_end: str | None = None  # the entries that it emits last: all, marked or unmarked
     whole_rows: bool = True  # with no key given, every column is compared

@@ -7,13 +7,13 @@ As in SQL, NULLs count as equal here, and a set operator's result has no duplica
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from engine.algorithms.operators.definition import PARTITION_LINES, Operator, frames_for
-from engine.common.arrays import Ints
+from engine.common.arrays import NOTHING, Ints
 from engine.common.words import counted
 from engine.costs.formulas import OPERATOR_FORMULAS
 from engine.machine.hashing import Hashes
@@ -30,9 +30,6 @@ from engine.tables.result import stacked
 from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
-
-if TYPE_CHECKING:
-    from engine.runs.run import Run
 
 
 def by_hashing(rule: Rule, db: Database, *files: File, label: str = "") -> None:
@@ -76,9 +73,9 @@ def _key_counts(settings: Settings, inputs: Inputs, either_builds: bool) -> dict
     return dict(zip(("r_distinct", "s_distinct"), counts, strict=False))
 
 
-def _keys(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
+def _keys(db: Database, rows: Sequence[Ints]) -> pd.DataFrame:
     """The key columns, under R's names."""
-    inputs, columns = run.inputs, {}
+    inputs, columns = db.inputs, {}
     numbers = np.where(rows[0] >= 0, rows[0], len(inputs.tables[0]) + rows[-1])
     for names in inputs.columns:
         sides = [table.frame[name] for table, name in zip(inputs.tables, names, strict=True)]
@@ -91,11 +88,15 @@ def aggregates(settings: Settings, inputs: Inputs) -> list[Aggregate]:
     return read_aggregates(settings.aggregate, inputs.tables[0], inputs.columns)
 
 
-def _keys_and_aggregates(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
-    codes, result = run.keys.codes[0], _keys(run, rows)
-    for aggregate in aggregates(run.scenario, run.inputs):
-        by_key = aggregate.over(np.arange(len(codes)), codes, run.keys.distinct)
-        result.insert(len(result.columns), aggregate.name, by_key.array.take(codes[rows[0]]))
+def _keys_and_aggregates(db: Database, rows: Sequence[Ints]) -> pd.DataFrame:
+    """Each group's aggregates are of the rows that were folded into its entry."""
+    members, firsts = map(np.concatenate, zip((NOTHING, NOTHING), *db.folded, strict=True))
+    result, group_of = _keys(db, rows), np.full(len(db.inputs.files[0]), -1)
+    group_of[rows[0]] = np.arange(len(result))
+    groups = group_of.take(firsts)
+    for aggregate in aggregates(db.settings, db.inputs):
+        values = aggregate.over(members[groups >= 0], groups[groups >= 0], len(result))
+        result.insert(len(result.columns), aggregate.name, values.array)
     return result
 
 

@@ -5,7 +5,7 @@ hash table, and the largest probes it. Every page is read, written and read: 3(R
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,9 +25,6 @@ from engine.primitives.hashing.three_files import join_three
 from engine.tables.key_columns import key_text
 from engine.tables.query import table_query
 from engine.trace.ledger import Cause
-
-if TYPE_CHECKING:
-    from engine.runs.run import Run
 
 
 def three_way(db: Database, *files: File, label: str = "") -> None:
@@ -74,11 +71,11 @@ def _third_size(settings: Settings, inputs: Inputs) -> dict[str, Any]:
     return {"t_pages": inputs.files[2].pages}
 
 
-def _joined(run: "Run", rows: Sequence[Ints]) -> pd.DataFrame:
+def _joined(db: Database, rows: Sequence[Ints]) -> pd.DataFrame:
     """Columns are named as a chain names them."""
-    keys = run.inputs.columns
+    keys = db.inputs.columns
     on = [key_text([(names[n], names[n + 1]) for names in keys]) for n in (0, 1)]
-    tables = table_query(run.inputs.tables, on).tables
+    tables = table_query(db.inputs.tables, on).tables
     parts = [t.frame.take(own).reset_index(drop=True) for t, own in zip(tables, rows, strict=True)]
     result = pd.concat(parts, axis=1)
     return result.loc[:, ~result.columns.duplicated()]

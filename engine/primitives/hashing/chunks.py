@@ -7,7 +7,7 @@ from engine.common.rounding import ceil_div
 from engine.machine.hashing import Hash
 from engine.machine.storage import File
 from engine.primitives.database import Database
-from engine.primitives.hashing.hash_table import table_hash
+from engine.primitives.hashing.probing import table_hash
 from engine.primitives.hashing.rounds import Rounds
 from engine.primitives.scan import pass_over
 from engine.trace.ledger import Cause
@@ -33,7 +33,7 @@ def skip(db: Database, files: tuple[File, File], label: str = "") -> None:
     """One of the two files is empty, so nothing in the other can match."""
     empty, other = sorted(files, key=len)
     phase = Phase("Skip", label)
-    kept = db.matcher.alone(other.input, other.rows, empty.rows)
+    kept = db.matcher.alone(other.input, other.rows)
     needed = bool(kept.any())
     if not len(other):
         reason = f"{empty.name} and {other.name} are both empty: there is nothing to join."
@@ -61,6 +61,8 @@ def _join(
     if not chunk or not len(scanned):
         skip(db, (held, scanned), label)
         return
+    if chunk < len(held) and not held.level:  # no chunk sees every key, so none could filter
+        db.filter = None
     leases = db.pool.lend(
         ("input", scanned.pages if keep_scanned else db.budget.buffer, scanned.input),
         ("table" if function else "block", ceil_div(chunk, held.rows_per_page), held.input),

@@ -1,14 +1,14 @@
 """Moving an input's rows between workers that share nothing, each to its receiver's own disk."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from engine.common.arrays import NOTHING, Ints, deal, places_in_parts, spread
+from engine.common.arrays import NOTHING, deal, places_in_parts, spread
 from engine.machine.storage import Batch, File
 from engine.primitives.bit_filter import dropped_but_kept, screen
 from engine.primitives.buffers import Buffers
-from engine.primitives.database import Database
+from engine.primitives.database import Database, HotKeys
 from engine.primitives.hashing.statistics import key_counts
 from engine.primitives.scan import Scan
 from engine.tables.table import SIDES
@@ -16,15 +16,8 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Expansion, Statement, tally
+from engine.trace.statements import Expansion, Statement
 from engine.trace.workers import Workers
-
-
-@dataclass(frozen=True)
-class HotKeys:
-    codes: Ints
-    spread: int  # the input whose hot rows are dealt out in turn; the other's are copied to all
-
 
 NO_HOT_KEYS = HotKeys(NOTHING, 0)
 
@@ -52,13 +45,14 @@ def exchange(db: Database, file: File, batch: Batch) -> list[File]:
     db.ledger.wrote(files, Cause.OVERSIZED, db.now(Action.FLUSH))
     db.ledger.leave(file, nulls * copies, Cause.NULLS, db.now(Action.DROP_NULL))
     db.ledger.leave(file, len(routes.live) * copies - len(rows), Cause.COPIED, db.now())
-    db.yield_alone(side, file.rows[dropped_but_kept(db, scan, routes.live)])
 
-    def slots() -> list[Statement]:
-        return _Routes(db, scan, batch).slots(files)
+    def statements() -> list[Statement]:
+        return _Routes(db, scan, batch).statements(files)
 
-    db.crew = Workers(range(workers), exchanges=True)
-    segment = Segment("exchange", tally(routes.slots(files)), slots, leases, batch)
+    db.workers = Workers(range(workers), exchanges=True)
+    segment = Segment(
+        "exchange", *db.carry_out(statements, routes.statements(files)), leases, batch
+    )
     name = f"{'Repartition' if batch.hash else 'Broadcast'} {file.name}"
     db.record(segment, Phase(name), wrote=files, finished=[file])
     return files
@@ -72,7 +66,7 @@ def stay_put(db: Database, file: File, batch: Batch) -> list[File]:
     files = db.disk.store_batch(batch, file, _names(file.input, workers), parts)
     for share in files:
         share.level = 0
-    file.retired = db.tick
+    file.retired = db.section
     return files
 
 
@@ -98,20 +92,20 @@ class _Routes:
             self.sent = self.live[row]
             self.receiver = np.where(special[row], copy, self.receiver[row])
 
-    def slots(self, files: list[File]) -> list[Statement]:
+    def statements(self, files: list[File]) -> list[Statement]:
         scan, workers = self.scan, len(files)
         away = np.flatnonzero(self.sent // scan.file.rows_per_page % workers != self.receiver)
         frames, end = np.ones(workers, np.int64), np.full(workers, len(scan))
         buffers = Buffers(files, frames, 1, self.sent, self.receiver)
         spills, flushes = buffers.writes(Action.SPILL, Action.FLUSH, end)
         sends = scan.each(
-            Action.SEND, self.sent[away], lambda e: {"bucket": self.receiver[away[e]]}
+            Action.SEND, self.sent[away], lambda i: {"bucket": self.receiver[away[i]]}
         )
         return [
             scan.reads(),
             *self.drops,
             scan.emit_alone(dropped_but_kept(self.db, scan, self.live)),
-            scan.each(Action.ROUTE, self.hashed, lambda entry: {"bucket": self.values[entry]}),
+            scan.each(Action.ROUTE, self.hashed, lambda which: {"bucket": self.values[which]}),
             *map(
                 _by_receiver, (sends, buffers.inserts(Action.BUFFER, scan.rows[self.sent]), spills)
             ),
@@ -119,11 +113,11 @@ class _Routes:
         ]
 
 
-def _by_receiver(slot: Statement) -> Statement:
+def _by_receiver(statement: Statement) -> Statement:
     """A copied row is sent to one worker and stored there before it goes to the next."""
 
     def expand(start: int, stop: int) -> Expansion:
-        expansion = slot.expand(start, stop)
-        return expansion._replace(order=expansion.events["bucket"].astype(np.int64))
+        expansion = statement.expand(start, stop)
+        return expansion._replace(order=expansion.fields["bucket"].astype(np.int64))
 
-    return replace(slot, expand=expand, interleaved=True)
+    return replace(statement, expand=expand, interleaved=True)

@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.common.arrays import NOTHING, Ints, places_in_parts
+from engine.common.arrays import NOTHING, Ints
 from engine.common.rounding import ceil_div
-from engine.machine.storage import File, Lease
+from engine.machine.hash_table import HashTable
+from engine.machine.storage import File, Lease, OutOfFrames
 from engine.primitives.database import Database
-from engine.primitives.hashing.hash_table import table_hash
-from engine.primitives.hashing.shared_table import SharedTable
+from engine.primitives.hashing.probing import Probes, shared_table, table_hash
 from engine.primitives.scan import Scan
 from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Statement, once, tally
+from engine.trace.statements import Fields, Statement, once
 
 
 class Rule(NamedTuple):
@@ -60,24 +60,22 @@ def group(
     scanned, parts = [file for file in files if len(file)], []
     db.ledger.leave_whole(files, Cause.FIT_SOONER, db.now())
     for file in files:
-        file.retired = db.tick
+        file.retired = db.section
     for file in scanned:
         leases = (replace(source, input=file.input), *frames.values(), output)
         if file in held:
             parts.append((file.input, file.rows[held[file]]))
             frames[file] = replace(frames[file], rows=parts[-1][1])
-        table = SharedTable.of(db, function, parts)
+        table = shared_table(db, function, parts)
         ends = frames[files[0]] if rule.at_end and file is scanned[-1] else None
         scan = Scan(file, source.frames)
         again = partial(_Pass, rule, db, scan, table, held.get(file), frames.get(file), ends)
         this = again()
-        if ends:
-            db.yield_alone(ends.input, ends.rows[this.swept()])
-        elif not rule.at_end:
-            db.yield_alone(*parts[-1])
+        if rule.on_repeat is Action.FOLD:
+            db.folded.append((scan.rows, this.entry))
         task = "group" if file in held else "mark"
-        slots = partial(lambda make: make().slots(), again)
-        segment = Segment(task, tally(this.slots()), slots, leases, source=file.batch, table=table)
+        done = db.carry_out(partial(lambda make: make().statements(), again), this.statements())
+        segment = Segment(task, *done, leases, source=file.batch, table=table)
         db.record(segment, Phase(task.title(), file.name), finished=[file])
 
 
@@ -88,57 +86,64 @@ class _Pass:
     rule: Rule
     db: Database
     scan: Scan
-    table: SharedTable  # as it is at the end of the file
+    table: HashTable  # as it is at the end of the file
     new: Ints | None  # the positions of the rows that it adds; None if it only marks
     home: Lease | None  # where those go
     ends: Lease | None  # the entries to emit from, if this is the last file
 
     def __post_init__(self) -> None:
-        self.codes, keys = self.db.codes(self.scan.file), self.table.codes[self.table.rows]
-        order = np.argsort(keys)
-        self.entry = order[np.minimum(keys[order].searchsorted(self.codes), len(keys) - 1)]
-        self.has_entry = keys[self.entry] == self.codes
+        table, self.codes = self.table, self.db.codes(self.scan.file)
+        self.probes = Probes(self.scan, np.arange(len(self.scan)), table.hash(self.codes))
+        self.chains = table.probe(self.probes.buckets)
+        equal = self.chains.with_key(self.codes, table.codes, self.db.inputs.keys.distinct)
+        self.finders, self.places = equal.listed(0, len(self.scan))
+        self.entry = self.chains.rows[self.places]  # of each row that finds one
+        if self.new is not None and len(self.finders) < len(self.scan):
+            raise OutOfFrames(
+                "a row did not find its key's entry, and no frame is left for another"
+            )
 
     def swept(self) -> Ints:
-        marked = np.zeros(len(self.table.rows), bool)
-        marked[self.entry[self.has_entry]] = self.new is None
+        marked = np.isin(self.table.rows, self.entry) & (self.new is None)
         return np.flatnonzero(marked if self.rule.at_end == "marked" else ~marked)
 
-    def slots(self) -> list[Statement]:
-        scan, table, new = self.scan, self.table, NOTHING if self.new is None else self.new
-        found, buckets = self.has_entry.copy(), table.hash(self.codes)
-        found[new] = False
+    def statements(self) -> list[Statement]:
+        scan, buckets, new = (
+            self.scan,
+            self.probes.buckets,
+            NOTHING if self.new is None else self.new,
+        )
+        found, compared = np.zeros(len(scan), np.int64), self.chains.length.copy()
+        found[self.finders], found[new] = 1, 0
         # A search stops at its key's entry. For a new key, that is where the chain ends so far.
-        depths = places_in_parts(table.buckets, table.hash.buckets)
-        passed = np.where(self.has_entry, depths[self.entry], table.lengths[buckets])
-        everyone, repeats = np.arange(len(scan)), np.flatnonzero(found)
-        slots = [
+        compared[self.finders] = self.places - self.chains.first[self.finders] + found[self.finders]
+        repeats, entries = np.flatnonzero(found), self.entry[found[self.finders] > 0]
+        statements = [
             scan.reads(burst=self.db.budget.buffer),
-            *table.searching(scan, everyone, self.codes, passed + found, found.astype(np.int64)),
+            *self.probes.searching(
+                self.table, self.codes, self.chains._replace(length=compared), found
+            ),
             scan.each(
                 Action.MARK if self.new is None else self.rule.on_repeat,
                 repeats,
-                lambda e: {
-                    "bucket": buckets[repeats[e]],
-                    "other": table.rows[self.entry[repeats[e]]],
-                },
+                lambda i: {"bucket": buckets[repeats[i]], "other": entries[i]},
             ),
         ]
         if home := self.home:
-            slots.append(
+            statements.append(
                 scan.each(
-                    Action.CHAIN, new, lambda e: self._place(home, e) | {"bucket": buckets[new[e]]}
+                    Action.CHAIN, new, lambda i: self._place(home, i) | {"bucket": buckets[new[i]]}
                 )
             )
         if not self.rule.at_end:
-            slots.append(scan.each(Action.EMIT_ALONE, new))
+            statements.append(scan.each(Action.EMIT_ALONE, new))
         if ends := self.ends:
             swept = self.swept()
             at = np.full(len(swept), len(scan))
-            slots.append(once(Action.SWEEP, at, lambda e: self._place(ends, swept[e])))
-        return slots
+            statements.append(once(Action.SWEEP, at, lambda i: self._place(ends, swept[i])))
+        return statements
 
-    def _place(self, lease: Lease, nth: Ints) -> dict[str, Any]:
+    def _place(self, lease: Lease, nth: Ints) -> Fields:
         page, slot = np.divmod(nth, self.db.disk.rows_per_page[lease.input])
         where = {"file": -1, "page": -1, "frame": lease.frames.start + page, "slot": slot}
         return {"input": lease.input, "row": lease.rows[nth], **where}

@@ -6,10 +6,10 @@ from functools import partial
 
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_PAIRS, SMALLER_RUN
+from engine.machine.hash_table import HashTable
 from engine.machine.storage import Batch, File, Lease, Wish
 from engine.primitives.bit_filter import filter_on, note_drops
 from engine.primitives.database import Database
-from engine.primitives.hashing.hash_table import HashTable
 from engine.primitives.hashing.routing import Routing
 from engine.primitives.hashing.split import Split
 from engine.tables.table import SIDES
@@ -23,7 +23,7 @@ def partition(db: Database, build: File, probe: File, split: Split) -> list[tupl
     check_pairs(min(build.pages, probe.pages) // db.budget.room)
     resident = split.resident
     kept = resident.description if resident else ""
-    batch = Batch("partition", db.tick, split.hash, split.label, kept=kept)
+    batch = Batch("partition", db.section, split.hash, split.label, kept=kept)
     table = _partition_file(db, build, split, batch, None)
     if resident and table is None:  # it overflowed, so the probe side has nothing to probe
         split = replace(split, resident=None)
@@ -39,7 +39,7 @@ def partition_all(
     db: Database, files: Sequence[File], split: Split
 ) -> list[tuple[str, tuple[File, ...]]]:
     """Split any number of files, keeping nothing in memory. Returns each label and its parts."""
-    batch = Batch("partition", db.tick, split.hash, split.label)
+    batch = Batch("partition", db.section, split.hash, split.label)
     for file in files:
         _partition_file(db, file, split, batch, None)
     return list(zip(split.labels, zip(*batch.files.values(), strict=True), strict=True))
@@ -62,7 +62,7 @@ def _partition_file(
     scan = again()
     names = [SIDES[side] + label for label in split.labels]
     files = db.disk.store_batch(batch, file, names, scan.parts())
-    counts = scan.counts(files)
+    loop, counts = db.carry_out(lambda: again().statements(files), scan.statements(files))
 
     note_drops(db, file, counts)
     db.ledger.wrote(files, split.unplanned, db.now(Action.FLUSH))
@@ -73,14 +73,9 @@ def _partition_file(
     if resident and resident.is_partition_0:
         batch.resident_frames = resident.frames
         batch.resident_rows[side] = len(scan.staying) * (scan.overflow is None)
-    if db.matcher.keeps[side]:
-        db.yield_alone(side, file.rows[scan.alone()])
-    if built:
-        db.yield_pairs(side, file.rows[scan.staying], built.rows)
-        db.yield_alone(built.input, built.rows[scan.swept(built)])
 
     task = "partition-probe" if len(batch.files) > 1 else "partition"
-    segment = Segment(task, counts, lambda: again().slots(files), leases, batch)
+    segment = Segment(task, loop, counts, leases, batch)
     segment.table, segment.filter, segment.note = scan.table, filter_on(db, file), scan.note
     db.record(segment, split.phase(side), wrote=files, finished=[file])
     return scan.table if scan.overflow is None else None

@@ -1,32 +1,26 @@
-"""The rounds of a join in chunks: each loads one chunk, and scans the other file past it.
-
-A round's own events are made only when someone looks at it. That is how billions of comparisons
-fit in a trace.
-"""
+"""The rounds of a join in chunks. Each loads one chunk, and scans the other file past it."""
 
 from collections.abc import Hashable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Self
 
 import numpy as np
 
-from engine.common.arrays import NOTHING, Ints, Mask
+from engine.common.arrays import NOTHING, Ints, Mask, starts_of
 from engine.common.rounding import ceil_div
+from engine.machine.hash_table import HashTable
 from engine.machine.hashing import Hash
 from engine.machine.storage import File, Lease
-from engine.primitives.bit_filter import filter_on, screen
+from engine.primitives.bit_filter import filter_on
 from engine.primitives.database import Database
-from engine.primitives.hashing.hash_table import HashTable
-from engine.primitives.hashing.round_counts import Together
-from engine.primitives.scan import Scan
-from engine.primitives.walk import walk
+from engine.primitives.hashing.build_probe import Side
+from engine.primitives.scan import Pieces, Scan
 from engine.trace.events import Action
-from engine.trace.recording import PageRuns, Phase
+from engine.trace.loop import Loop
+from engine.trace.recording import Phase, Transfers
 from engine.trace.segment import Segment
-from engine.trace.series import ManyCounts, Series
-from engine.trace.statements import Counts, Statement, tally
-
-LOAD, SCAN = 0, 1  # the two segments of a round
+from engine.trace.series import Series
+from engine.trace.statements import Statement, tally, tally_between
 
 
 class Rounds:
@@ -40,130 +34,150 @@ class Rounds:
         keep_scanned: bool,  # the scanned file is read once, and stays in memory
         leases: tuple[Lease, ...],  # input, held rows, output
     ) -> None:
-        self.db, self.crew, self.held, self.scanned = db, db.crew, held, scanned
+        self.db, self.workers, self.held, self.scanned = db, db.workers, held, scanned
         self.chunk, self.hash, self.keep_scanned = chunk, function, keep_scanned
         self.leases = leases
-        self.number: int = ceil_div(len(held.rows), chunk)
-        self.size = chunk + len(scanned.rows) + (function.modulus if function else 0)
-        # One worker's partitions have no key in common, so they can be counted as if one.
+        self.number: int = ceil_div(len(held), chunk)
+        self.size = chunk + len(scanned) + (function.modulus if function else 0)
         self.kind: Hashable = id(self)
-        if function and held.level:
-            self.kind = self.crew, held.input, function.values, function.divisor
+        if function and held.level and scanned.level:  # their hashes differ only in the modulus
+            self.kind = self.workers, held.input, function.values, function.divisor
 
     def record(self, label: str) -> None:
         db, files = self.db, (self.held, self.scanned)
         if self.keep_scanned:
             reads = [Scan(self.scanned, self.leases[0].frames).reads(Action.LOAD)]
-            db.record(Segment("cache", tally(reads), lambda: reads, self.leases), Phase("Load"))
+            db.record(Segment("cache", *db.carry_out(lambda: reads), self.leases), Phase("Load"))
         if self.number == 1:
             load, scan = ("Build", "Probe") if self.hash else ("Load", "Loop")
-            db.record(self, Phase(load, label), page_runs=self._page_runs)
-            db.record(self, Phase(scan, label), finished=files, page_runs=_no_page_runs)
-            return
-        loads, scans = self.count([self])
+            db.record(self, Phase(load, label), transfers=self._transfers)
+            db.record(self, Phase(scan, label), finished=files, transfers=lambda: (NOTHING,) * 3)
+        else:
+            phase = Phase("Chunks" if self.hash else "Loop", label)
+            db.record(self._all_rounds(), phase, finished=files, transfers=self._transfers)
 
-        def one_round(index: int) -> Series:
-            table, parts = self._table_of(index), []
-            for nth, counts in enumerate((loads, scans)):
-                own = {a: int(np.broadcast_to(n, self.number)[index]) for a, n in counts.items()}
-                parts.append(self._segment(index, table, nth, own))
-            return Series.of(parts)
+    def carry_out(self, group: Sequence[Self]) -> Series:
+        """Joins of one round each, as one loop."""
+        self.db.workers = self.workers
+        loop, _ = self.db.carry_out(partial(self._statements, group, 0))
+        return self._segments(loop, group, 0)
 
-        both = {
-            action: loads.get(action, 0) + scans.get(action, 0) for action in {**loads, **scans}
-        }
-        phase = Phase("Chunks" if self.hash else "Loop", label)
-        series = Series(self.number, both, one_round)
-        db.record(series, phase, finished=files, page_runs=self._page_runs)
+    def _all_rounds(self) -> Series:
+        """Billions of comparisons cannot be counted a round at a time.
 
-    def count(self, group: Sequence[Self]) -> tuple[ManyCounts, ManyCounts]:
-        """Each round's events. The group is this join alone, or several of one round each."""
-        together = Together(group)
-        together.yield_result()
-        if filter_on(self.db, self.held):  # only ever used with one round
-            return tally(self._load_slots(0, self._table)), tally(self._scan_slots(0, self._table))
-        return together.counts()
+        But every scanned row passes every chunk, so a held row meets the same rows in its round
+        as it would if it probed a table of the scanned file. One such loop over the held rows
+        finds the pairs of all the rounds. A round's own loop is made when someone looks at it.
+        """
+        starts = np.arange(0, len(self.held), self.chunk)
+        sizes, kept = np.diff(starts, append=len(self.held)), list[Mask]()
 
-    def segment(self, nth: int, counts: Counts) -> Segment:
-        """The load or the scan of the only round."""
-        return self._segment(0, self._table, nth, counts)
+        def make() -> tuple[list[Statement], list[Statement], Statement]:
+            chunks = Pieces([self.held], self.leases[1].frames, starts, sizes, starts)
+            held, scanned = self._side(chunks, [self]), self._scanned([self], np.zeros(1, int))
+            matches = held.meeting(self.db.matcher, scanned)
+            kept[:] = [matches.alone(scanned.input, scanned.pieces.rows)]
+            sweep = held.sweeping(starts, matches.alone(held.input, chunks.rows))
+            own = [*held.loading(), *held.comparing(matches), sweep]
+            return own, self._passing(scanned), scanned.pieces.emit_alone(kept[0])
 
-    def chunks(self) -> tuple[Ints, Ints]:
-        """Each chunk's first row, and the pages that are read for it."""
-        starts, size = np.arange(0, len(self.held), self.chunk), self.held.rows_per_page
-        return starts, ceil_div(np.diff(starts, append=len(self.held)), size) * (starts % size == 0)
+        def emitting() -> list[Statement]:
+            own, _, last = make()
+            return [*own, last]
 
-    def _segment(self, index: int, table: HashTable | None, nth: int, counts: Counts) -> Segment:
-        source, frames, output = self.leases
+        own, every, last = make()
+        self.db.carry_out(emitting, [*own, last])
+        counts = tally_between(own, np.append(starts, len(self.held)))
+        for action, count in tally(every).items():
+            counts[action] = counts.get(action, 0) + np.array(count)
+        counts[Action.EMIT_ALONE] = (starts == starts[-1]) * len(last.at)
+
+        def one_round(nth: int) -> Series:
+            alone = kept[0] & (nth == self.number - 1)  # only then is it known who never matched
+            make = partial(self._statements, [self], nth * self.chunk, alone)
+            return self._segments(Loop(make, self.workers), [self], nth * self.chunk)
+
+        return Series(self.number, counts, one_round)
+
+    def _statements(
+        self, joins: Sequence[Self], start: int, alone: Mask | None = None
+    ) -> list[Statement]:
+        """The round of each join that holds the rows from `start` on."""
+        turns, files = _turns(joins, start), [join.held for join in joins]
+        frames = max((join.leases[1].frames for join in joins), key=len)
+        firsts, sizes = np.full(len(joins), start), np.diff(turns)[::2]
+        held = self._side(Pieces(files, frames, firsts, sizes, turns[:-1:2]), joins)
+        scanned = self._scanned(joins, turns[1::2])
+        matches = scanned.meeting(self.db.matcher, held)
+        if alone is None:
+            alone = matches.alone(scanned.input, scanned.pieces.rows)
+        return [
+            *held.loading(),
+            *self._passing(scanned),
+            *scanned.comparing(matches),
+            scanned.pieces.emit_alone(alone),
+            held.sweeping(turns[2::2] - 1, matches.alone(held.input, held.pieces.rows)),
+        ]
+
+    def _scanned(self, joins: Sequence[Self], turns: Ints) -> Side:
+        files = [join.scanned for join in joins]
+        sizes = np.array([len(file) for file in files])
+        return self._side(Pieces(files, self.leases[0].frames, sizes * 0, sizes, turns), joins)
+
+    def _side(self, pieces: Pieces, joins: Sequence[Self]) -> Side:
+        return Side(self.db, pieces, [join.hash for join in joins if join.hash])
+
+    def _passing(self, scanned: Side) -> list[Statement]:
+        """What happens to the scanned rows in every round, whatever is held."""
+        reads = (
+            [] if self.keep_scanned else [scanned.pieces.reads(burst=len(self.leases[0].frames))]
+        )
+        return [*reads, *scanned.probing()]
+
+    def _segments(self, loop: Loop, joins: Sequence[Self], start: int) -> Series:
+        """Each join's load and then its scan."""
+        turns = _turns(joins, start)
+        counts = tally_between(loop.open().statements, turns)
+
+        def segment(nth: int) -> Segment:
+            own = {action: int(each[nth]) for action, each in counts.items()}
+            return joins[nth // 2]._segment(loop, own, int(turns[nth]), start, loaded=nth % 2 > 0)
+
+        return Series(2 * len(joins), counts, segment)
+
+    def _segment(
+        self, loop: Loop, counts: dict[Action, int], turn: int, start: int, loaded: bool
+    ) -> Segment:
+        (source, frames, output), held, table = self.leases, self.held, None
         if self.keep_scanned:
             source = source.holding(self.scanned, 0, self.scanned.pages)
-        if nth == SCAN:
-            page = index * self.chunk // self.held.rows_per_page
-            frames = frames.holding(self.held, page, len(frames.frames))
+        if loaded:
+            frames = frames.holding(held, start // held.rows_per_page, len(frames.frames))
+        if self.hash:
+            rows, codes = held.rows[start:][: self.chunk], self.db.inputs.keys.codes[held.input]
+            table = HashTable(held.input, self.hash, rows[codes.take(rows) >= 0], codes)
         return Segment(
-            "build" if nth == LOAD else "probe",
+            "probe" if loaded else "build",
+            loop,
             counts,
-            partial(self._load_slots if nth == LOAD else self._scan_slots, index, table),
             (source, frames, output),
-            source=self.held.batch,
+            source=held.batch,
             table=table,
-            filter=filter_on(self.db, self.held),
-            crew=self.crew,
+            filter=filter_on(self.db, held),
+            first_turn=turn,
         )
 
-    def _chunk(self, index: int) -> Scan:
-        start = index * self.chunk
-        return Scan(self.held, self.leases[1].frames, start, start + self.chunk)
-
-    @cached_property
-    def _table(self) -> HashTable | None:
-        return self._table_of(0)
-
-    def _table_of(self, index: int) -> HashTable | None:
-        if not self.hash:
-            return None
-        rows, codes = self._chunk(index).rows, self.db.matcher.codes[self.held.input]
-        return HashTable(self.held.input, self.hash, rows[codes.take(rows) >= 0], codes)
-
-    @cached_property
-    def _alone(self) -> tuple[Mask, Mask]:
-        return Together([self]).alone
-
-    def _load_slots(self, index: int, table: HashTable | None) -> list[Statement]:
-        chunk = self._chunk(index)
-        if table is None:
-            return [chunk.reads(Action.LOAD)]
-        live, _, drops = screen(self.db, chunk)
-        return [chunk.reads(Action.LOAD), *drops, *table.building(chunk, live)]
-
-    def _scan_slots(self, index: int, table: HashTable | None) -> list[Statement]:
-        db, chunk = self.db, self._chunk(index)
-        scan = Scan(self.scanned, self.leases[0].frames)
-        slots = [] if self.keep_scanned else [scan.reads(burst=db.budget.buffer)]
-        if table is None:
-            everyone = np.arange(len(scan))
-            first, length = np.zeros_like(everyone), np.full(len(scan), len(chunk))
-            side = self.scanned.input
-            slots += walk(
-                db.matcher, side, everyone, scan.rows, scan.place, chunk.rows, first, length
-            )
-        else:
-            live, codes, drops = screen(db, scan)
-            slots += [*drops, *table.probing(db, scan, live, codes)]
-        if index == self.number - 1:  # only now is it known which scanned rows never matched
-            slots.append(scan.emit_alone(self._alone[1]))
-        waiting = self._alone[0][chunk.start : chunk.start + len(chunk)]
-        return [*slots, chunk.sweep(len(scan), waiting)]
-
-    def _page_runs(self) -> PageRuns:
-        starts, loaded = self.chunks()
-        first = starts // self.held.rows_per_page
+    def _transfers(self) -> Transfers:
+        starts, size = np.arange(0, len(self.held), self.chunk), self.held.rows_per_page
+        loaded = ceil_div(np.diff(starts, append=len(self.held)), size) * (starts % size == 0)
         scanned = np.full(self.number, 0 if self.keep_scanned else self.scanned.pages)
         files = np.tile([self.held.number, self.scanned.number], self.number)
-        firsts, pages = np.ravel([first, first * 0], "F"), np.ravel([loaded, scanned], "F")
+        firsts = np.ravel([starts // size, starts * 0], "F")
+        pages = np.ravel([loaded, scanned], "F")
         return files[pages > 0], firsts[pages > 0], (firsts + pages - 1)[pages > 0]
 
 
-def _no_page_runs() -> PageRuns:
-    """For a probe, whose reads are listed with its build's."""
-    return NOTHING, NOTHING, NOTHING
+def _turns(joins: Sequence[Rounds], start: int) -> Ints:
+    """Where each load and each scan starts, and where the last ends. A scan's last turn sweeps."""
+    sizes = [(min(join.chunk, len(join.held) - start), len(join.scanned) + 1) for join in joins]
+    return starts_of(np.append(sizes, 0))

@@ -1,19 +1,18 @@
 """Where each row of one file goes in a partitioning pass, and the events on its way."""
 
-from typing import Any
-
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, deal
+from engine.machine.hash_table import HashTable
 from engine.machine.storage import File, Lease
 from engine.primitives.bit_filter import dropped_but_kept, screen
-from engine.primitives.buffers import Buffers, count_writes
+from engine.primitives.buffers import Buffers
 from engine.primitives.database import Database, decision
-from engine.primitives.hashing.hash_table import HashTable, table_hash
+from engine.primitives.hashing.probing import inserting, probing, table_hash
 from engine.primitives.hashing.split import Resident, Split
 from engine.primitives.scan import Scan
 from engine.trace.events import Action
-from engine.trace.statements import Counts, Statement, once, tally
+from engine.trace.statements import Fields, Statement, once
 
 
 class Routing:
@@ -31,7 +30,7 @@ class Routing:
         self.scan = Scan(file, leases[0].frames)
         self.live, self.codes, self.drops = screen(db, self.scan)
         self.hashed = split.hash(self.codes)
-        self.staying, self.staying_codes = NOTHING, NOTHING
+        self.staying = NOTHING
         self._leaves: Mask | slice = slice(None)  # which of the live rows go to a buffer
         self.table, self.note = built, ""
         self.overflow: int | None = None  # the position of the row that no longer fitted
@@ -50,9 +49,9 @@ class Routing:
                     "So partition 0 goes to disk after all, and is joined later like the others."
                 )
             function = table_hash(self.db, self.split.hash, min(capacity, len(file)))
-            rows, codes = file.rows[self.live[stays]], self.db.matcher.codes[file.input]
+            rows, codes = file.rows[self.live[stays]], self.db.inputs.keys.codes[file.input]
             self.table = HashTable(file.input, function, rows, codes)
-        self.staying, self.staying_codes = self.live[stays], self.codes[stays]
+        self.staying = self.live[stays]
         self._leaves = np.ones(len(self.live), bool)
         self._leaves[stays] = False
 
@@ -66,67 +65,44 @@ class Routing:
             parts[0] = np.concatenate([self.scan.rows[self.staying], parts[0]])
         return parts
 
-    def alone(self) -> Mask:
-        """The rows that this pass settles, and the join's type wants on their own."""
-        chosen = dropped_but_kept(self.db, self.scan, self.live)
-        if self.built:
-            side, rows = self.scan.file.input, self.scan.rows[self.staying]
-            chosen[self.staying] = self.db.matcher.alone(side, rows, self.built.rows)
-        return chosen
-
-    def swept(self, table: HashTable) -> Mask:
-        return self.db.matcher.alone(table.input, table.rows, self.scan.rows[self.staying])
-
-    def counts(self, files: list[File]) -> Counts:
-        """What `slots` would add up to, at less cost: a deep recursion has thousands of passes."""
-        file, sizes = self.scan.file, [len(part.rows) for part in files]
-        if self.overflow is not None:
-            sizes[0] -= len(self.staying)
-        full, last = count_writes(sizes, file.rows_per_page, self.db.budget.buffer)
-        return {
-            Action.READ: file.pages,
-            Action.ROUTE: len(self.live),
-            Action.BUFFER: sum(sizes),
-            Action.SPILL: full,
-            Action.FLUSH: last,
-            **tally([*self.drops, *self._in_memory(files), *self._sweep()]),
-        }
-
-    def slots(self, files: list[File]) -> list[Statement]:
+    def statements(self, files: list[File]) -> list[Statement]:
         scan, leaving = self.scan, self.live[self._leaves]
         buffers = self._buffers(files, leaving)
+        in_memory, at_end = self._in_memory(files)
         return [
             scan.reads(burst=self.db.budget.buffer),
             *self.drops,
-            scan.each(Action.ROUTE, self.live, lambda entry: {"bucket": self.hashed[entry]}),
-            *self._in_memory(files),
+            scan.each(Action.ROUTE, self.live, lambda which: {"bucket": self.hashed[which]}),
+            *in_memory,
             buffers.inserts(Action.BUFFER, scan.rows.take(leaving)),
             *buffers.writes(Action.SPILL, Action.FLUSH, np.full(len(files), len(scan))),
-            *self._sweep(),
+            *at_end,
         ]
 
-    def _in_memory(self, files: list[File]) -> list[Statement]:
-        """What happens to the rows that go to no buffer."""
-        db, scan, slots = self.db, self.scan, []
-        if self.built:
-            slots += self.built.probing(db, scan, self.staying, self.staying_codes)
+    def _in_memory(self, files: list[File]) -> tuple[list[Statement], list[Statement]]:
+        """What happens to the rows that go to no buffer: on the way, and when the file ends."""
+        db, scan, side = self.db, self.scan, self.scan.file.input
+        statements, at_end = list[Statement](), list[Statement]()
+        alone = dropped_but_kept(db, scan, self.live)
+        if table := self.built:
+            matches, statements = probing(db.matcher, table, scan, self.staying)
+            alone[self.staying] = matches.alone(side, matches.rows)
+            swept = np.flatnonzero(matches.alone(table.input, table.rows))
+
+            def waiting(which: Ints) -> Fields:
+                return {**self._resident_place(swept[which]), "row": table.rows[swept[which]]}
+
+            at_end = [once(Action.SWEEP, np.full(len(swept), len(scan)), waiting)]
         elif self.table:
-            slots += self.table.building(scan, self.staying, self._resident_place)
-        if db.matcher.keeps[scan.file.input]:
-            slots.append(scan.emit_alone(self.alone()))
+            statements = inserting(scan, self.staying, self.table.buckets, self._resident_place)
+        if db.matcher.keeps[side]:
+            statements.append(scan.emit_alone(alone))
         if self.overflow is not None:
-            slots += [decision(self.overflow, files[0]), self._eviction(self.overflow, files[0])]
-        return slots
-
-    def _sweep(self) -> list[Statement]:
-        if not (table := self.built):
-            return []
-        waiting = np.flatnonzero(self.swept(table))
-
-        def columns(entry: Ints) -> dict[str, Any]:
-            return {**self._resident_place(waiting[entry]), "row": table.rows[waiting[entry]]}
-
-        return [once(Action.SWEEP, np.full(len(waiting), len(self.scan)), columns)]
+            statements += [
+                decision(self.overflow, files[0]),
+                self._eviction(self.overflow, files[0]),
+            ]
+        return statements, at_end
 
     def _buffers(self, files: list[File], leaving: Ints) -> Buffers:
         each, resident = self.db.budget.buffer, self.split.resident
@@ -138,14 +114,14 @@ class Routing:
         part = np.zeros_like(leaving) if self.split.passed_over else self.hashed[self._leaves]
         return Buffers(files, first_frame, each, leaving, part, written)
 
-    def _resident_place(self, nth: Ints) -> dict[str, Any]:
+    def _resident_place(self, nth: Ints) -> Fields:
         lease = self.leases[2]
         page, slot = np.divmod(nth, self.db.disk.rows_per_page[lease.input])
         frame = lease.frames.start + page
         return {"input": lease.input, "file": -1, "page": -1, "frame": frame, "slot": slot}
 
-    def _eviction(self, item: int, file: File) -> Statement:
+    def _eviction(self, turn: int, file: File) -> Statement:
         frames = self.leases[2].frames
         where = {"input": file.input, "file": file.number, "bucket": 0}
-        at = np.full(len(frames), item)
+        at = np.full(len(frames), turn)
         return once(Action.EVICT, at, lambda p: {**where, "page": p, "frame": frames.start + p})

@@ -5,20 +5,21 @@ from itertools import product
 
 import numpy as np
 
-from engine.common.arrays import Ints, spread
+from engine.common.arrays import spread
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_EVENTS, MAX_THREE_WAY_ROUNDS
+from engine.machine.hash_table import HashTable
+from engine.machine.hashing import Hash
 from engine.machine.storage import File
 from engine.primitives.bit_filter import screen
 from engine.primitives.database import Database
-from engine.primitives.hashing.hash_table import HashTable, table_hash
-from engine.primitives.hashing.shared_table import SharedTable
+from engine.primitives.hashing.probing import Probes, inserting, shared_table, table_hash
 from engine.primitives.scan import Scan
-from engine.trace.events import Action, make_events
+from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Expansion, Statement, tally
+from engine.trace.statements import Expansion, Statement
 
 _INSTEAD = "or join the tables two at a time, with `joinlab chain`."
 
@@ -44,7 +45,7 @@ def join_three(
         with db.pool.scope():
             _round(db, list(zip(held, pages, frames, strict=True)), scanned, label)
     for file in (*held, scanned):
-        file.retired = db.tick
+        file.retired = db.section
 
 
 def _round(db: Database, chunks: list[tuple[File, int, int]], scanned: File, label: str) -> None:
@@ -55,81 +56,59 @@ def _round(db: Database, chunks: list[tuple[File, int, int]], scanned: File, lab
     rows = sum(len(file.page(page, frames)) for file, page, frames in chunks)
     function, parts = table_hash(db, scanned.hash, rows), []
 
-    def record(task: str, slots: partial[list[Statement]], table: SharedTable) -> None:
+    def record(task: str, statements: partial[list[Statement]], table: HashTable) -> None:
         held = (source, *leases, output)
-        segment = Segment(task, tally(slots()), slots, held, source=batch, table=table)
+        segment = Segment(task, *db.carry_out(statements), held, source=batch, table=table)
         db.record(segment, Phase(task.title(), label))
 
     for nth, (file, page, frames) in enumerate(chunks):
         size = file.rows_per_page
         chunk = Scan(file, leases[nth].frames, page * size, (page + frames) * size)
         parts.append((file.input, chunk.rows[screen(db, chunk)[0]]))
-        own = HashTable(file.input, function, parts[-1][1], db.matcher.codes[file.input])
-        table = SharedTable.of(db, function, parts)
-        record("build", partial(_loading, db, chunk, own), table)
+        table = shared_table(db, function, parts)
+        record("build", partial(_loading, db, chunk, function), table)
         leases[nth] = leases[nth].holding(file, page, frames)
-    probe = partial(_Probe, db, Scan(scanned, source.frames), parts)
-    db.results.append(lambda: probe().result())
-    record("probe", partial(lambda: probe().slots(table)), table)
+    sides = [side for side, _ in parts]
+    record("probe", partial(_probing, db, Scan(scanned, source.frames), table, sides), table)
 
 
-def _loading(db: Database, chunk: Scan, table: HashTable) -> list[Statement]:
-    live, _, drops = screen(db, chunk)
-    return [chunk.reads(Action.LOAD), *drops, *table.building(chunk, live)]
+def _loading(db: Database, chunk: Scan, function: Hash) -> list[Statement]:
+    live, codes, drops = screen(db, chunk)
+    return [chunk.reads(Action.LOAD), *drops, *inserting(chunk, live, function(codes))]
 
 
-class _Probe:
+def _probing(db: Database, scan: Scan, table: HashTable, sides: list[int]) -> list[Statement]:
     """A scanned row is joined with each of its matches in one input and each in the other."""
+    live, codes, drops = screen(db, scan)
+    probes = Probes(scan, live, table.hash(codes))
+    chains = table.probe(probes.buckets)
+    equal = chains.with_key(codes, table.codes, db.inputs.keys.distinct)
+    partners, start = chains.rows[equal.order], equal.first[:, 0]
+    # Among the rows with one key, those of the input that was loaded first come first.
+    so_far = np.append(0, (partners < db.inputs.first_row(sides[1])).cumsum())
+    firsts = so_far[start + equal.counts] - so_far[start]
+    seconds = equal.counts - firsts
+    emits = firsts * seconds
+    if (most := int(emits.max(initial=0))) > MAX_EVENTS:
+        raise JoinlabError(
+            f"One row of {scan.file.name} has {most:,} pairs of matches in memory, and the "
+            f"limit is {MAX_EVENTS:,}. Give it less memory, {_INSTEAD}"
+        )
 
-    def __init__(self, db: Database, scan: Scan, parts: list[tuple[int, Ints]]) -> None:
-        self.db, self.scan = db, scan
-        self.live, self.codes, self.drops = screen(db, scan)
-        self.sides, self.ordered, self.first, self.count = [], [], [], []
-        for side, rows in parts:
-            keys = db.matcher.codes[side][rows]
-            order = np.argsort(keys, kind="stable")
-            first, stop = (keys[order].searchsorted(self.codes, end) for end in ("left", "right"))
-            self.sides.append(side)
-            self.ordered.append(rows[order])
-            self.first.append(first)
-            self.count.append(stop - first)
-        self.emits = self.count[0] * self.count[1]
-        if (most := int(self.emits.max(initial=0))) > MAX_EVENTS:
-            raise JoinlabError(
-                f"One row of {scan.file.name} has {most:,} pairs of matches in memory, and the "
-                f"limit is {MAX_EVENTS:,}. Give it less memory, {_INSTEAD}"
-            )
+    def emit(low: int, high: int) -> Expansion:
+        owner, nth = spread(emits[low:high])
+        which = owner + low
+        first, second = np.divmod(nth, seconds[which])
+        rows = {
+            "row": probes.rows[which],
+            "other": partners[start[which] + first],
+            "slot": partners[start[which] + firsts[which] + second],
+        }
+        return Expansion(which, {"action": Action.EMIT, "input": probes.side, **rows})
 
-    def triples(self, start: int, stop: int) -> tuple[Ints, list[Ints]]:
-        owner, nth = spread(self.emits[start:stop])
-        entry = owner + start
-        places = np.divmod(nth, self.count[1][entry])
-        return entry, [self.ordered[n][self.first[n][entry] + places[n]] for n in (0, 1)]
-
-    def result(self) -> tuple[Ints, ...]:
-        entry, partners = self.triples(0, len(self.live))
-        rows = dict(zip(self.sides, partners, strict=True))
-        rows[self.scan.file.input] = self.scan.rows[self.live[entry]]
-        return tuple(rows[side] for side in sorted(rows))
-
-    def slots(self, table: SharedTable) -> list[Statement]:
-        scan, live, buckets = self.scan, self.live, table.hash(self.codes)
-
-        def emit(start: int, stop: int) -> Expansion:
-            entry, partners = self.triples(start, stop)
-            first, second = (
-                rows + self.db.inputs.first_row(side)
-                for side, rows in zip(self.sides, partners, strict=True)
-            )
-            fields = scan.place(live[entry]) | {"bucket": buckets[entry], "slot": second}
-            return Expansion(
-                entry, make_events(len(entry), action=Action.EMIT, other=first, **fields)
-            )
-
-        matches = self.count[0] + self.count[1]
-        return [
-            scan.reads(burst=self.db.budget.buffer),
-            *self.drops,
-            *table.searching(scan, live, self.codes, table.lengths[buckets], matches),
-            Statement(live, {Action.EMIT: self.emits}, emit),
-        ]
+    return [
+        scan.reads(burst=db.budget.buffer),
+        *drops,
+        *probes.searching(table, codes, chains, equal.counts),
+        Statement(live, {Action.EMIT: emits}, emit, probes.place),
+    ]

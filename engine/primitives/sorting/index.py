@@ -9,20 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from engine.common.arrays import Ints, group_bounds, spread, stable_order, starts_of
+from engine.common.arrays import Ints, spread, stable_order
 from engine.common.rounding import ceil_div
 from engine.machine.inputs import Inputs
+from engine.machine.matching import Candidates, Matches
 from engine.machine.storage import File, Lease
 from engine.primitives.bit_filter import screen
 from engine.primitives.database import Database
 from engine.primitives.scan import Scan, pass_over
 from engine.primitives.walk import walk
 from engine.tables.keys import Keys
-from engine.trace.events import Action, make_events
+from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Expansion, Statement, once, ranges, tally
+from engine.trace.statements import Expansion, Fields, Statement, once, ranges
 
 
 class Index:
@@ -48,6 +49,12 @@ class Index:
         keys = int(np.count_nonzero(np.diff(self.places))) + 1
         matches = ceil_div(len(self.places), keys)
         return int(ceil_div(matches, self.file.rows_per_page) if self.clustered else matches)
+
+    def search(self, places: Ints) -> tuple[Ints, Ints]:
+        """Where the entries for each of these keys start and end, by binary search."""
+        wanted = np.arange(places.max(initial=0) + 2)  # in order, a search stays in the cache
+        starts = self.places.searchsorted(wanted)
+        return starts.take(places), starts.take(places + 1)
 
     def page(self, level: int, entry: Ints) -> Ints:
         """The page on this level, counted from the root, that leads to each entry."""
@@ -87,66 +94,67 @@ def look_up(db: Database, outer: File, inner: File) -> None:
         leases.append(pool.take("block", 1, inner.input))
         if pool.used < pool.memory:  # otherwise index and data pages take turns in one frame
             leases.append(pool.take("index", 1, inner.input))
-    alone = matcher.alone(outer.input, outer.rows, inner.rows)
 
-    def slots() -> list[Statement]:
+    def look() -> tuple[Matches, list[Statement]]:
         scan = Scan(outer, leases[0].frames)
         live, _, drops = screen(db, scan)
-        lookups = _lookups(db, scan, live, index, stored, leases[2], leases[-1])
-        return [scan.reads(burst=db.budget.buffer), *drops, *lookups, scan.emit_alone(alone)]
+        matches, lookups = _lookups(db, scan, live, index, stored, leases[2], leases[-1])
+        alone = scan.emit_alone(matches.alone(outer.input, outer.rows))
+        return matches, [scan.reads(burst=db.budget.buffer), *drops, *lookups, alone]
 
-    counts = tally(slots())
+    matches, statements = look()
+    loop, counts = db.carry_out(lambda: look()[1], statements)
     _note_differences(db, index, counts)
-    db.yield_pairs(outer.input, outer.rows, inner.rows)
-    db.yield_alone(outer.input, outer.rows[alone])
-    db.record(Segment("lookup", counts, slots, tuple(leases)), Phase("Lookups"))
-    chosen = matcher.alone(inner.input, inner.rows, outer.rows)
+    db.record(Segment("lookup", loop, counts, tuple(leases)), Phase("Lookups"))
+    chosen = matches.alone(inner.input, inner.rows)
     needed = matcher.keeps[inner.input] is not None
     pass_over(db, inner, chosen, Phase("Last scan"), Cause.UNMATCHED, needed=needed)
 
 
 def _lookups(
     db: Database, scan: Scan, live: Ints, index: Index, stored: File, data: Lease, nodes: Lease
-) -> list[Statement]:
+) -> tuple[Matches, list[Statement]]:
     side, inner, rows = scan.file.input, index.file, scan.rows[live]
     places = db.inputs.key_order[side].take(rows)
-    low, high = group_bounds(places, index.places)
+    low, high = index.search(places)
 
-    def node(page: Ints) -> dict[str, Any]:
+    def node(page: Ints) -> Fields:
         return {"input": inner.input, "file": stored.number, "page": page, "frame": nodes.frames[0]}
 
     def descend(level: int) -> Statement:
-        return once(Action.READ_INDEX, live, lambda entry: node(index.page(level, low[entry])))
+        return once(Action.READ_INDEX, live, lambda which: node(index.page(level, low[which])))
 
     leaf, last_leaf = (index.page(index.height - 1, e) for e in (low, np.maximum(high - 1, low)))
     page = index.positions // inner.rows_per_page
     # Unclustered, each match costs a read. Clustered, matches on one page share theirs.
-    turns = np.ones(len(page), np.int64)
+    reads = np.ones(len(page), np.int64)
     if index.clustered:
-        turns[1:] = (np.diff(page) != 0) | (np.diff(index.places) != 0)
-    fetched, before = np.flatnonzero(turns), np.append(starts_of(turns), turns.sum())
-    fetches = before[high] - before[low]
+        reads[1:] = (np.diff(page) != 0) | (np.diff(index.places) != 0)
+    fetched, before = np.flatnonzero(reads), np.append(0, reads.cumsum())
 
     def fetch(start: int, stop: int) -> Expansion:
         owner, nth = spread(fetches[start:stop])
-        entry = owner + start
-        match = fetched[before[low[entry]] + nth]
+        which = owner + start
+        match = fetched[before[low[which]] + nth]
         where = {"input": inner.input, "file": inner.number, "frame": data.frames[0]}
-        events = make_events(len(entry), action=Action.FETCH, page=page[match], **where)
-        return Expansion(entry, events, match - low[entry])
+        return Expansion(
+            which, {"action": Action.FETCH, "page": page[match], **where}, match - low[which]
+        )
 
-    def place(entry: Ints) -> dict[str, Any]:
-        return scan.place(live[entry])
-
-    compare = walk(
-        db.matcher, side, live, rows, place, inner.rows[index.positions], low, high - low
-    )
-    return [
+    # Only the entries on the leaves that a lookup has read can lead it to a row.
+    first_leaf = sum(index.widths[:-1])
+    low = np.maximum(low, (leaf - first_leaf) * index.fan_out)
+    high = np.clip((last_leaf - first_leaf + 1) * index.fan_out, low, np.maximum(high, low))
+    fetches = before[high] - before[low]
+    entries = Candidates(inner.rows[index.positions], low, high - low)
+    matches = Matches(db.matcher, side, rows, entries)
+    compare = walk(matches, live, lambda which: scan.place(live[which]))
+    return matches, [
         scan.each(Action.LOOKUP, live),
         *map(descend, range(index.height - 1)),
         replace(ranges(Action.READ_INDEX, live, leaf, last_leaf - leaf + 1, node), lasting="last"),
         Statement(live, {Action.FETCH: fetches}, fetch, lasting="last"),
-        *(replace(slot, interleaved=True) for slot in compare),
+        *(replace(statement, interleaved=True) for statement in compare),
     ]
 
 

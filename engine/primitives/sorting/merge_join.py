@@ -7,12 +7,12 @@ backs up and reads it again for each outer row.
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, group_bounds, spread
 from engine.common.rounding import ceil_div
+from engine.machine.matching import Candidates, Matches
 from engine.machine.storage import File, Lease
 from engine.primitives.database import Database
 from engine.primitives.sorting.merger import RunReader
@@ -22,7 +22,7 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Statement, once, ranges, tally
+from engine.trace.statements import Fields, Statement, once, ranges
 
 
 def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
@@ -37,17 +37,15 @@ def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
         again = partial(_Merge, db, (outer, inner), tuple(leases), pool.memory - pool.used)
         merge = again()
         leases.append(pool.take("group", merge.group_frames, 1 - side))
-    counts = tally(merge.slots(leases[-1]))
+    group = leases[-1]
+    loop, counts = db.carry_out(lambda: again().statements(group), merge.statements(group))
 
     files = outer + inner
     unread = sum(file.pages for file in files) - counts[Action.READ]
     reread = counts[Action.REREAD]
     db.ledger.add(Cause.BACKED_UP, reread, db.now(Action.REREAD))
     db.ledger.leave_whole(files, Cause.FIT_SOONER, db.now())
-    db.yield_pairs(side, merge.outer.rows, merge.inner.rows)
-    for reader, chosen in zip((merge.outer, merge.inner), merge.alone, strict=True):
-        db.yield_alone(reader.side, reader.rows[chosen])
-    segment = Segment("join", counts, lambda: again().slots(leases[-1]), tuple(leases))
+    segment = Segment("join", loop, counts, tuple(leases))
     db.record(segment, Phase("Merge join"), finished=files)
     if unread:
         db.ledger.add(Cause.ENDED_EARLY, -unread, db.now())
@@ -55,7 +53,7 @@ def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
 
 
 class _Merge:
-    """An item is an outer row, or an inner row whose key the outer input lacks."""
+    """A turn is an outer row, or an inner row whose key the outer input lacks."""
 
     def __init__(
         self,
@@ -70,27 +68,31 @@ class _Merge:
             for lease, own in zip(leases, runs, strict=False)
         ]
         self.size = db.disk.rows_per_page[inner.side]
-        self.alone = (
-            self.matcher.alone(outer.side, outer.rows, inner.rows),
-            self.matcher.alone(inner.side, inner.rows, outer.rows),
-        )
         # For each row, where its key's group starts and ends in the other input.
         self.low, self.high = group_bounds(outer.places, inner.places)
         self.first_outer, self.outer_end = group_bounds(inner.places, outer.places)
         lone = self.first_outer == self.outer_end
         lone_before = np.append(0, lone.cumsum())
-        outer_item = 1 + np.arange(len(outer)) + lone_before[self.low]
-        inner_item = 1 + self.first_outer + lone_before[:-1]
+        outer_turn = 1 + np.arange(len(outer)) + lone_before[self.low]
+        inner_turn = 1 + self.first_outer + lone_before[:-1]
         self.lone = lone
         self.nth = np.arange(len(inner)) - group_bounds(inner.places, inner.places)[0]
 
         # Once one input is used up, the other is read on only if its unmatched rows are wanted.
-        def reached(reader: RunReader, item: Ints, other_remains: Mask) -> Ints:
+        def reached(reader: RunReader, turn: Ints, other_remains: Mask) -> Ints:
             wanted = self.matcher.keeps[reader.side] == "unmatched"
-            return item if wanted else item[other_remains]
+            return turn if wanted else turn[other_remains]
 
-        self.outer_item = reached(outer, outer_item, self.low < len(inner))
-        self.inner_item = reached(inner, inner_item, self.first_outer < len(outer))
+        self.outer_turn = reached(outer, outer_turn, self.low < len(inner))
+        self.inner_turn = reached(inner, inner_turn, self.first_outer < len(outer))
+
+        met = slice(len(self.outer_turn))
+        under_cursor = Candidates(inner.rows, self.low[met], (self.high - self.low)[met])
+        self.matches = Matches(self.matcher, outer.side, outer.rows[met], under_cursor)
+        self.alone = (
+            self.matches.alone(outer.side, outer.rows[met]),
+            self.matches.alone(inner.side, inner.rows[: len(self.inner_turn)]),
+        )
 
         # A group must be kept or reread if it is walked again after one of its pages was replaced.
         walks = self.outer_end - self.first_outer
@@ -104,49 +106,40 @@ class _Merge:
         owner, offset = spread(walks[starts[~fits]] - 1)
         self.backing_up = self.first_outer[starts[~fits]][owner] + 1 + offset
 
-    def slots(self, group: Lease) -> list[Statement]:
+    def statements(self, group: Lease) -> list[Statement]:
         outer, inner, start = self.outer, self.inner, np.zeros(1, np.int64)
-        rows = np.arange(len(self.outer_item))
-        low, high = self.low[rows], self.high[rows]
-        reached = np.arange(len(self.inner_item))
+        rows = np.arange(len(self.outer_turn))
+        high = self.high[rows]
+        reached = np.arange(len(self.inner_turn))
         lone = reached[self.lone[reached] & (self.first_outer[reached] < len(outer))]
         faced = rows[high < len(inner)]  # outer rows that go on to meet a larger inner key
-        compare = walk(
-            self.matcher,
-            outer.side,
-            self.outer_item,
-            outer.rows[rows],
-            outer.place,
-            inner.rows,
-            low,
-            high - low,
-        )
+        compare = walk(self.matches, self.outer_turn, outer.place)
         during_walk = [
             self._hold(group),
             self._inner_alone(),
-            *inner.advancing(self.inner_item, self.nth * ~self.lone),
+            *inner.advancing(self.inner_turn, self.nth * ~self.lone),
             self._rereads(),
         ]
         settled = np.flatnonzero(self.alone[0])
         return [
             *outer.opening(start),
             *inner.opening(start),
-            _unequal(inner, lone, self.inner_item[lone], outer.rows[self.first_outer[lone]]),
+            _unequal(inner, lone, self.inner_turn[lone], outer.rows[self.first_outer[lone]]),
             *compare,
-            *(replace(slot, interleaved=True) for slot in during_walk),
-            _unequal(outer, faced, self.outer_item[faced], inner.rows[high[faced]]),
-            once(Action.EMIT_ALONE, self.outer_item[settled], lambda e: outer.place(settled[e])),
-            *outer.advancing(self.outer_item),
+            *(replace(statement, interleaved=True) for statement in during_walk),
+            _unequal(outer, faced, self.outer_turn[faced], inner.rows[high[faced]]),
+            once(Action.EMIT_ALONE, self.outer_turn[settled], lambda i: outer.place(settled[i])),
+            *outer.advancing(self.outer_turn),
         ]
 
     def _hold(self, group: Lease) -> Statement:
-        def columns(entry: Ints) -> dict[str, Any]:
-            position, nth = self.held[entry], self.nth[self.held[entry]]
+        def columns(which: Ints) -> Fields:
+            position, nth = self.held[which], self.nth[self.held[which]]
             frame, slot = np.divmod(nth, self.size)
             where = {"frame": group.frames.start + frame, "slot": slot, "bucket": nth}
             return {**self.inner.place(position), **where, "order": nth}
 
-        return once(Action.HOLD, self.inner_item[self.held], columns)
+        return once(Action.HOLD, self.inner_turn[self.held], columns)
 
     def _inner_alone(self) -> Statement:
         """An inner row is settled by the last outer row that meets it."""
@@ -154,10 +147,10 @@ class _Merge:
         later_walks = np.maximum(self.outer_end - self.first_outer - 1, 0)[settled]
         order = (self.nth * ~self.lone)[settled]
 
-        def columns(entry: Ints) -> dict[str, Any]:
-            return {**self.inner.place(settled[entry]), "order": order[entry]}
+        def columns(which: Ints) -> Fields:
+            return {**self.inner.place(settled[which]), "order": order[which]}
 
-        return once(Action.EMIT_ALONE, self.inner_item[settled] + later_walks, columns)
+        return once(Action.EMIT_ALONE, self.inner_turn[settled] + later_walks, columns)
 
     def _rereads(self) -> Statement:
         """Go back to each run's page at the start of the group, then refill as the first time."""
@@ -174,14 +167,16 @@ class _Merge:
         by_group = np.argsort(start, kind="stable")
         low, high = group_bounds(self.low[self.backing_up], start[by_group])
 
-        def columns(nth: Ints) -> dict[str, Any]:
+        def columns(nth: Ints) -> Fields:
             read = by_group[nth]
             return {**inner.page(db[read], page[read]), "order": order[read]}
 
-        slot = ranges(Action.REREAD, self.outer_item[self.backing_up], low, high - low, columns)
-        return replace(slot, lasting="none")
+        statement = ranges(
+            Action.REREAD, self.outer_turn[self.backing_up], low, high - low, columns
+        )
+        return replace(statement, lasting="none")
 
 
 def _unequal(reader: RunReader, positions: Ints, at: Ints, others: Ints) -> Statement:
     """Each row is compared with the other input's current row, and found to be smaller."""
-    return once(Action.ADVANCE, at, lambda e: {**reader.place(positions[e]), "other": others[e]})
+    return once(Action.ADVANCE, at, lambda i: {**reader.place(positions[i]), "other": others[i]})

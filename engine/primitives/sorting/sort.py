@@ -1,7 +1,6 @@
 """The two passes of an external sort: making sorted runs, and merging them."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Statement, once, tally
+from engine.trace.statements import Fields, Statement, once
 
 
 def make_runs(db: Database, file: File) -> list[File]:
@@ -27,12 +26,11 @@ def make_runs(db: Database, file: File) -> list[File]:
     pages = db.settings.run_pages or db.budget.memory
     [lease] = db.pool.lend(("block", min(pages, file.pages), file.input))
     again = partial(_Loads, db, file, lease.frames)
-    loads, batch = again(), Batch("run", db.tick)
+    loads, batch = again(), Batch("run", db.section)
     runs = _store_runs(db, batch, file, loads.sorted_rows, loads.sizes[loads.sizes > 0])
-    counts = tally(loads.slots(runs))
+    loop, counts = db.carry_out(lambda: again().statements(runs), loads.statements(runs))
     note_drops(db, file, counts)
-    db.yield_alone(file.input, file.rows[dropped_but_kept(db, loads, loads.live)])
-    segment = Segment("sort", counts, lambda: again().slots(runs), (lease,), batch)
+    segment = Segment("sort", loop, counts, (lease,), batch)
     segment.filter = filter_on(db, file)
     db.record(segment, Phase(f"Sort {file.name}"), wrote=runs, finished=[file])
     return runs
@@ -48,7 +46,7 @@ def merge_runs(db: Database, runs: list[File]) -> list[File]:
     def read() -> RunReader:
         return RunReader(side, runs, places_of(db, runs), readers.frames, burst, fan_in)
 
-    def slots(reader: RunReader) -> list[Statement]:
+    def statements(reader: RunReader) -> list[Statement]:
         sizes = np.bincount(reader.group)
         position = np.arange(len(reader))
         at, starts = position + reader.group + 1, starts_of(sizes + 1)
@@ -61,11 +59,10 @@ def merge_runs(db: Database, runs: list[File]) -> list[File]:
             *reader.advancing(at),
         ]
 
-    reader, batch = read(), Batch("run", db.tick)
+    reader, batch = read(), Batch("run", db.section)
     merged = _store_runs(db, batch, runs[0], reader.rows, np.bincount(reader.group))
-    segment = Segment(
-        "merge", tally(slots(reader)), lambda: slots(read()), (readers, output), batch
-    )
+    done = db.carry_out(lambda: statements(read()), statements(reader))
+    segment = Segment("merge", *done, (readers, output), batch)
     phase = Phase(f"Merge {SIDES[side]}", str(runs[0].level))
     db.record(segment, phase, wrote=merged, finished=runs)
     return merged
@@ -92,7 +89,7 @@ def _store_runs(db: Database, batch: Batch, source: File, rows: Ints, sizes: Int
 
 
 class _Loads(Scan):
-    """A file read a memory load at a time. Each load has items for reading, then for sorting."""
+    """A file read a memory load at a time. Each load has turns for reading, then for sorting."""
 
     def __init__(self, db: Database, file: File, frames: range) -> None:
         super().__init__(file, frames)
@@ -104,11 +101,11 @@ class _Loads(Scan):
         self.sorted_rows = self.rows[self._sorted]
         self.sizes = np.bincount(load, minlength=ceil_div(len(file), self._load))
 
-    def items(self, positions: Ints) -> Ints:
+    def turns(self, positions: Ints) -> Ints:
         return positions + positions // self._load * (self._load + 2)
 
-    def slots(self, runs: list[File]) -> list[Statement]:
-        sort_starts = self.items(np.arange(len(self.sizes)) * self._load) + self._load
+    def statements(self, runs: list[File]) -> list[Statement]:
+        sort_starts = self.turns(np.arange(len(self.sizes)) * self._load) + self._load
         rank = spread(self.sizes)[1]
         picks = sort_starts[self._loads] + 1 + rank
         leaf = self._sorted % self._load
@@ -116,15 +113,15 @@ class _Loads(Scan):
         ends = (sort_starts + self._load + 1)[self.sizes > 0]
         number, page = spread(ceil_div(self.sizes[self.sizes > 0], self.file.rows_per_page))
 
-        def picked(entry: Ints) -> dict[str, Any]:
-            return {**self.place(self._sorted[entry]), "bucket": rank[entry]}
+        def picked(which: Ints) -> Fields:
+            return {**self.place(self._sorted[which]), "bucket": rank[which]}
 
-        def whole_run(nth: Ints) -> dict[str, Any]:
+        def whole_run(nth: Ints) -> Fields:
             return {"input": self.file.input, "file": runs[0].number + nth, "bucket": nth}
 
-        def written(entry: Ints) -> dict[str, Any]:
-            frame = self.frames.start + page[entry]
-            return {**whole_run(number[entry]), "page": page[entry], "frame": frame}
+        def written(which: Ints) -> Fields:
+            frame = self.frames.start + page[which]
+            return {**whole_run(number[which]), "page": page[which], "frame": frame}
 
         return [
             self.reads(Action.LOAD),

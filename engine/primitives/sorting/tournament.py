@@ -6,15 +6,14 @@ Given the order in which rows come out, all of those comparisons follow.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from engine.common.arrays import Ints, stable_order
-from engine.trace.events import Action, make_events
+from engine.trace.events import Action
 from engine.trace.statements import Expansion, Statement
 
-Matches = list[tuple[Ints, Ints, Ints]]  # entries, and the two output positions compared in each
+Bouts = list[tuple[Ints, Ints, Ints]]  # which times, and the two output positions compared
 
 
 class Tournament:
@@ -35,28 +34,28 @@ class Tournament:
             last = np.maximum(last[::2], last[1::2])
 
     def opening(self, at: Ints) -> Statement:
-        """Find the first winner of group g, at item `at[g]`."""
+        """Find the first winner of group g, at turn `at[g]`."""
 
         def expand(start: int, stop: int) -> Expansion:
-            matches: Matches = []
+            bouts: Bouts = []
             for level, first in enumerate(self._first_positions(0)):
                 node = np.flatnonzero(self._contested[level] >= 0)
                 group = node >> self._depth - level - 1
                 asked = (start <= group) & (group < stop)
-                matches.append((group[asked], first[2 * node[asked]], first[2 * node[asked] + 1]))
-            return self._expansion(matches)
+                bouts.append((group[asked], first[2 * node[asked]], first[2 * node[asked] + 1]))
+            return self._expansion(bouts)
 
         return Statement(
             at[: self._groups], {Action.RANK: np.maximum(self._entrants - 1, 0)}, expand
         )
 
     def replays(self, at: Ints, order: Ints | None = None) -> Statement:
-        """Find the next winner after output row i is taken, at item `at[i]`."""
+        """Find the next winner after output row i is taken, at turn `at[i]`."""
         taken = np.arange(len(at))
         counts = self._replays_each()[: len(at)]
 
         def expand(start: int, stop: int) -> Expansion:
-            matches: Matches = []
+            bouts: Bouts = []
             window, span = taken[start:stop], len(self._rows) + 1
             for level, later in enumerate(self._first_positions(stop)):
                 subtree = self._leaf[start:stop] >> level
@@ -64,11 +63,11 @@ class Tournament:
                 beyond = np.unique([subtree, subtree ^ 1])
                 places = np.sort(np.append(subtree * span + window, beyond * span + later[beyond]))
                 active = self._contested[level][subtree >> 1] > window
-                left, entry = subtree[active] & ~1, window[active]
-                a, b = (places[places.searchsorted(s * span + entry + 1)] for s in (left, left + 1))
-                matches.append((entry, a % span, b % span))
-            expansion = self._expansion(matches)
-            return expansion if order is None else expansion._replace(order=order[expansion.entry])
+                left, which = subtree[active] & ~1, window[active]
+                a, b = (places[places.searchsorted(s * span + which + 1)] for s in (left, left + 1))
+                bouts.append((which, a % span, b % span))
+            expansion = self._expansion(bouts)
+            return expansion if order is None else expansion._replace(order=order[expansion.which])
 
         return Statement(at, {Action.RANK: counts}, expand)
 
@@ -98,16 +97,11 @@ class Tournament:
             yield first
             first = np.minimum(first[::2], first[1::2])
 
-    def _expansion(self, matches: Matches) -> Expansion:
+    def _expansion(self, bouts: Bouts) -> Expansion:
         none = np.empty(0, np.int64)
-        entry, a, b = map(np.concatenate, zip((none, none, none), *matches, strict=True))
-        rows: dict[str, Any] = {
-            "row": self._rows[np.minimum(a, b)],
-            "other": self._rows[np.maximum(a, b)],
-        }
-        return Expansion(
-            entry, make_events(len(entry), action=Action.RANK, input=self._side, **rows)
-        )
+        which, a, b = map(np.concatenate, zip((none, none, none), *bouts, strict=True))
+        rows = {"row": self._rows[np.minimum(a, b)], "other": self._rows[np.maximum(a, b)]}
+        return Expansion(which, {"action": Action.RANK, "input": self._side, **rows})
 
 
 def sorted_within(group: Ints, places: Ints, bound: int) -> Ints:

@@ -4,15 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.common.arrays import NOTHING, Ints, Mask
-from engine.machine.resuming import Resumed
 from engine.machine.storage import File, Lease
+from engine.primitives.hashing.probing import probing
 from engine.primitives.scan import Scan
 from engine.primitives.streaming.evicting import Partitions
 from engine.trace.events import Action
 from engine.trace.ledger import Cause, Moment
 from engine.trace.recording import Phase
-from engine.trace.statements import Statement, once
+from engine.trace.statements import once
 
 
 def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
@@ -27,20 +26,12 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
     for side in files:
         parts.flush(side)
     for file in (*files[0], *files[1]):
-        file.sealed = db.tick
+        file.sealed = db.section
     for file in parts.inputs:
-        file.retired = min(file.retired, db.tick)
+        file.retired = min(file.retired, db.section)
     _account(parts, cause, flushed)
 
-    r, s = (np.concatenate(rows) for rows in parts.in_memory)
-    early = _marks(parts, (r, s)) if len(parts.kept) == 2 else _marks(parts, (NOTHING, NOTHING))
-    if len(parts.kept) == 1:  # the probe rows that stayed have met every build row of their key
-        side = parts.kept[0]
-        built = np.concatenate([parts.rows[side, part] for part in range(parts.count)])
-        r, s = (r, built) if side else (built, s)
-    db.yield_pairs(0, r, s)
-    met = [_met(parts, 0, r, s), _met(parts, 1, s, r)]
-    db.matcher = Resumed(parts.matcher, early, _marks(parts, met))
+    db.matcher = parts.matcher.resumed(parts.early, parts.met)
 
     resident = np.flatnonzero(parts.resident).tolist()
     for part in resident:
@@ -51,7 +42,7 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
     for part in resident:
         db.ledger.leave_whole(pairs[part][1:], Cause.FIT_SOONER, db.now())
         for file in pairs[part][1:]:
-            file.retired = db.tick
+            file.retired = db.section
     return [pair for pair, done in zip(pairs, parts.resident, strict=True) if not done]
 
 
@@ -61,24 +52,15 @@ def _account(parts: Partitions, cause: Cause, flushed: Moment) -> None:
         source, nulls = parts.inputs[side], int((parts.part[side] < 0).sum())
         ledger.wrote(files, cause, flushed)
         ledger.leave(source, nulls, Cause.NULLS, Moment(start, Action.DROP_NULL))
-        stayed = len(source) - nulls - sum(map(len, files))
+        never_evicted = parts.resident & (parts.reloads == 0)
+        stayed = (
+            int(parts.stored[side, never_evicted].sum()) if side in parts.kept else parts.joined
+        )
         ledger.leave(source, stayed, cause, Moment(start, Action.EVICT))
     # A partition that stays after its reload is not read again, so that reload was free.
     for file in parts.batch.files[parts.kept[0]]:
         wasted = max(int(parts.reloads[file.part]) - int(parts.resident[file.part]), 0)
         ledger.add(Cause.RELOADED, wasted * file.pages, Moment(start, Action.LOAD))
-
-
-def _met(parts: Partitions, side: int, rows: Ints, others: Ints) -> Ints:
-    matcher = parts.matcher
-    return rows[matcher.matched(side, rows, others)] if matcher.keeps[side] else NOTHING
-
-
-def _marks(parts: Partitions, chosen: tuple[Ints, Ints] | list[Ints]) -> list[Mask]:
-    marks = [np.zeros(len(file), bool) for file in parts.inputs]
-    for mark, rows in zip(marks, chosen, strict=True):
-        mark[rows] = True
-    return marks
 
 
 def _catch_up(parts: Partitions, part: int) -> None:
@@ -90,16 +72,10 @@ def _catch_up(parts: Partitions, part: int) -> None:
     parts.phase = Phase("Catch up", str(part))
     parts.reading[0] = Lease("input", parts.reading[0].frames, file.input)
     pool, scan = replace(parts.snapshot(), handled=(0, 0)), Scan(file, parts.reading[0].frames)
-    table = pool.tables[built]
-    alone = db.matcher.alone(file.input, file.rows, table.rows)
-
-    def slots() -> list[Statement]:
-        probes = table.probing(db, scan, np.arange(len(file)), db.codes(file))
-        return [scan.reads(), *probes, scan.emit_alone(alone)]
-
-    db.yield_pairs(file.input, file.rows, table.rows)
-    db.yield_alone(file.input, file.rows[alone])
-    parts.record("catch-up", pool, slots)
+    matches, probes = probing(db.matcher, pool.tables[built], scan, np.arange(len(file)))
+    statements = [scan.reads(), *probes, scan.emit_alone(matches.alone(file.input, file.rows))]
+    parts.note_matches(matches)
+    parts.record("catch-up", pool, lambda: statements)
 
 
 def _sweep(parts: Partitions, side: int, resident: list[int]) -> None:
@@ -110,8 +86,7 @@ def _sweep(parts: Partitions, side: int, resident: list[int]) -> None:
     cells = [parts.rows[side, part] for part in resident]
     rows, part = np.concatenate(cells), np.repeat(resident, [len(cell) for cell in cells])
     places = np.concatenate([np.arange(len(cell)) for cell in cells])
-    others = np.concatenate([parts.batch.files[1 - side][each].rows for each in resident])
-    chosen = np.flatnonzero(db.matcher.alone(side, rows, others))
+    chosen = np.flatnonzero(db.matcher.alone(side, rows))
     parts.phase = Phase("Sweep")
     parts.reading = [Lease("input", lease.frames, lease.input) for lease in parts.reading]
     pool = parts.snapshot()
@@ -120,7 +95,6 @@ def _sweep(parts: Partitions, side: int, resident: list[int]) -> None:
     sweep = once(
         Action.SWEEP,
         np.arange(len(rows)),
-        lambda e: {"input": side, "row": rows[e], "frame": frame[e], "slot": slot[e]},
+        lambda i: {"input": side, "row": rows[i], "frame": frame[i], "slot": slot[i]},
     )
-    db.yield_alone(side, rows)
     parts.record("sweep", pool, lambda: [sweep])

@@ -3,24 +3,25 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from engine.common.arrays import NOTHING, Ints, deal, spread
+from engine.common.arrays import NOTHING, Ints, Mask, deal, spread
 from engine.common.rounding import ceil_div
+from engine.machine.hash_table import HashTable
+from engine.machine.matching import Matches
+from engine.machine.pool import Cell, Frames, Snapshot
 from engine.machine.storage import Batch, File, Lease
 from engine.primitives.database import Database, decision
-from engine.primitives.hashing.hash_table import table_hash
+from engine.primitives.hashing.probing import inserting, table_hash
 from engine.primitives.scan import Scan
-from engine.primitives.streaming.arrivals import Arrivals, GrowingTable
-from engine.primitives.streaming.pool import Cell, Frames, Snapshot
-from engine.primitives.streaming.stream import Flow, page_fields, stretch_slots
+from engine.primitives.streaming.arrivals import Arrivals
+from engine.primitives.streaming.stream import Flow, page_fields, stretch
 from engine.tables.table import SIDES
 from engine.trace.events import Action
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Statement, once, tally
+from engine.trace.statements import Fields, Statement, once
 
 
 class Partitions:
@@ -37,7 +38,7 @@ class Partitions:
         self.inputs, self.phase = db.inputs.files, Phase("")
         self.hash = db.hashes.after(None, db.plan.partitions, at_most=db.plan.partitions)
         self.count = count = self.hash.buckets
-        self.batch = Batch("partition", db.tick, self.hash)
+        self.batch = Batch("partition", db.section, self.hash)
         for side in (kept[0], 1 - kept[0]):
             names = [f"{SIDES[side]}{part}" for part in range(count)]
             db.disk.store_batch(self.batch, self.inputs[side], names, [NOTHING] * count)
@@ -45,15 +46,19 @@ class Partitions:
         self.stored, self.written = np.zeros((2, 2, count), np.int64)
         self.reloads = np.zeros(count, np.int64)
         self.rows: dict[Cell, Ints] = {}
-        self.in_memory: list[list[Ints]] = [[NOTHING], [NOTHING]]  # rows that met a resident table
+        # By input and row: whether it has been in a table beside the other's, and has had a match.
+        self.early, self.met = (
+            tuple(np.zeros(len(file), bool) for file in self.inputs) for _ in "12"
+        )
         self.buffered = [NOTHING]  # positions of the rows that only probe, and were spilled
+        self.joined = 0  # how many of the others there were
         self.now = self._hashed = 0
         self.part = [self._route(file) for file in self.inputs]
         openers = [each for side in kept for each in self.fill_cells(side, self.part[side] >= 0)]
         self._openers = sorted(openers, reverse=True)
         self._take_frames(most_memory)
 
-    def fill_cells(self, side: int, chosen: Any) -> list[tuple[int, int]]:
+    def fill_cells(self, side: int, chosen: Ints | Mask) -> list[tuple[int, int]]:
         """Give each cell its rows. Returns the time and cell of each that opens a further page."""
         positions, file = np.arange(len(self.inputs[side]))[chosen], self.inputs[side]
         part, size = self.part[side].take(positions), file.rows_per_page
@@ -100,7 +105,7 @@ class Partitions:
         self.write("evict", Action.EVICT, pages)
         self.resident[part] = False
         for side, rows in self._tables.items():
-            self._tables[side] = rows[self.hash(self.matcher.codes[side].take(rows)) != part]
+            self._tables[side] = rows[self.hash(self.matcher.keys.codes[side].take(rows)) != part]
             self.frames.release((side, part), keep=not complete)
         if complete:
             self.buffer_for(1 - self.kept[0], part)
@@ -126,14 +131,9 @@ class Partitions:
         self.reloads[part] += 1
         pool = replace(self.snapshot({side: file.rows}), reloading=part)
         scan, table = _Scattered(file, pool.frames[side, part]), pool.tables[side]
-        everyone = np.arange(len(file))
-
-        def bucket(entry: Ints) -> dict[str, Any]:
-            return {"bucket": table.buckets[table.held + entry]}
-
-        slots = [scan.reads(Action.LOAD)]
-        slots += [scan.each(each, everyone, bucket) for each in (Action.HASH_BUILD, Action.CHAIN)]
-        self.record("reload", pool, lambda: slots)
+        inserts = inserting(scan, np.arange(len(file)), table.buckets[table.held :])
+        statements = [scan.reads(Action.LOAD), *inserts]
+        self.record("reload", pool, lambda: statements)
 
     def flush(self, side: int) -> None:
         """Write what waits in this input's buffers."""
@@ -148,14 +148,14 @@ class Partitions:
         def of(side: int) -> Statement:
             part, nth = spread(pages[side] - pool.written[side])
             page, first = pool.written[side][part] + nth, self.batch.files[side][0]
-            return once(action, part * 0, lambda e: page_fields(pool, first, part[e], page[e]))
+            return once(action, part * 0, lambda i: page_fields(pool, first, part[i], page[i]))
 
-        slots = [of(side) for side in self.batch.files]
-        self.record(task, pool, lambda: slots)
+        statements = [of(side) for side in self.batch.files]
+        self.record(task, pool, lambda: statements)
         self.written[:] = pages
 
     def decide(self, task: str, reason: str, about: File | None = None) -> None:
-        self.record(task, self.snapshot(), lambda: [decision(0, about)], reason)
+        self.record(task, self.snapshot(), lambda: [decision(0, about)], note=reason)
 
     def snapshot(self, joining: dict[int, Ints] | None = None) -> Snapshot:
         """The pool now. `joining` are the rows that the coming segment adds to the tables."""
@@ -163,19 +163,29 @@ class Partitions:
         for side, rows in self._tables.items():
             if joining and side in joining:
                 self._tables[side] = np.concatenate([rows, joining[side]])
-            codes = self.matcher.codes[side]
-            tables[side] = GrowingTable(side, self._buckets, self._tables[side], codes, len(rows))
+            codes = self.matcher.keys.codes[side]
+            tables[side] = HashTable(side, self._buckets, self._tables[side], codes, len(rows))
         counts = self.resident.copy(), self.stored.copy(), self.written.copy()
         frames = {cell: tuple(own) for cell, own in self.frames.of.items()}
         sizes = self.db.disk.rows_per_page
         handled = tuple(int(times.searchsorted(self.now)) for times in self.times)
         return Snapshot(*counts, frames, self.frames.withdrawn(), tables, self.rows, sizes, handled)
 
+    def note_matches(self, matches: Matches) -> None:
+        for side in self.kept:
+            if self.matcher.keeps[side]:
+                matches.mark(side, self.met[side])
+
     def record(
-        self, task: str, pool: Snapshot, slots: Callable[[], list[Statement]], note: str = ""
+        self,
+        task: str,
+        pool: Snapshot,
+        make: Callable[[], list[Statement]],
+        made: list[Statement] | None = None,
+        note: str = "",
     ) -> None:
-        leases = (*self.reading, *self._others)
-        segment = Segment(task, tally(slots()), slots, leases, self.batch, note=note, pool=pool)
+        leases, done = (*self.reading, *self._others), self.db.carry_out(make, made)
+        segment = Segment(task, *done, leases, self.batch, note=note, pool=pool)
         segment.table = pool.tables[self.kept[0]]
         self.db.record(segment, self.phase)
 
@@ -205,7 +215,7 @@ class Partitions:
         self._tables = dict.fromkeys(self.kept, NOTHING)
 
     def _stretch(self, stop: int, hashed: int) -> None:
-        db, flows = self.db, {}
+        flows = {}
         for side, file in enumerate(self.inputs):
             lease = self.reading[side % len(self.reading)]
             scan = Arrivals(file, lease.frames, self.times[side], self.now, hashed)
@@ -217,16 +227,18 @@ class Partitions:
         stays = {side: flow.stays for side, flow in flows.items()}
         pool, first = self.snapshot(stays), {s: files[0] for s, files in self.batch.files.items()}
         task = "stream" if self.kept[0] in flows or len(self.kept) > 1 else "stream-probe"
-        self.record(task, pool, partial(stretch_slots, db, self.matcher, pool, flows, first))
+        again = partial(stretch, self.matcher, pool, flows, first)
+        found, statements = again()
+        self.record(task, pool, lambda: again()[1], statements)
+        for matches in found:
+            self.note_matches(matches)
         for side, flow in flows.items():
-            self._count(side, flow, stays[side], pool)
+            self.early[side][stays[side]] = len(self.kept) == 2
+            self._count(side, flow)
         self.now, self._hashed = stop, hashed
 
-    def _count(self, side: int, flow: Flow, stays: Ints, pool: Snapshot) -> None:
+    def _count(self, side: int, flow: Flow) -> None:
         file, scan, nth = self.inputs[side], flow.scan, side % len(self.reading)
-        self.in_memory[side].append(stays)
-        if self.matcher.keeps[side]:
-            self.db.yield_alone(side, scan.rows[flow.alone(self.matcher, pool)])
         leaving = np.bincount(flow.part.take(flow.leaving), minlength=self.count)
         self.stored[side] += leaving
         self.written[side, leaving > 0] = self.stored[side, leaving > 0] // file.rows_per_page
@@ -234,6 +246,7 @@ class Partitions:
             self.stored[side] += np.bincount(flow.part.take(flow.staying), minlength=self.count)
         else:
             self.buffered.append(flow.leaving + scan.start)
+            self.joined += len(flow.staying)
         page = (scan.start + len(scan) - 1) // file.rows_per_page
         self.reading[nth] = self.reading[nth].holding(file, page, 1)
 
@@ -245,5 +258,5 @@ class _Scattered(Scan):
         super().__init__(file, range(0))
         self._frames = np.array(frames)
 
-    def _page(self, page: Ints) -> dict[str, Any]:
+    def _page(self, page: Ints) -> Fields:
         return {**super()._page(page), "frame": self._frames[page]}

@@ -2,18 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, places_in_parts
-from engine.machine.matching import Matcher
+from engine.machine.hash_table import HashTable
+from engine.machine.matching import Matcher, Matches
+from engine.machine.pool import Snapshot
 from engine.machine.storage import File
-from engine.primitives.database import Database
+from engine.primitives.hashing.probing import probing
 from engine.primitives.streaming.arrivals import Arrivals
-from engine.primitives.streaming.pool import Snapshot
 from engine.trace.events import Action
-from engine.trace.statements import Statement, once
+from engine.trace.statements import Fields, Statement, once
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Flow:
 
     @classmethod
     def of(cls, scan: Arrivals, part: Ints, resident: Mask, hashed: int, stop: int) -> "Flow":
-        """Rows before item `hashed` have been hashed already, and those from `stop` on wait."""
+        """Rows before turn `hashed` have been hashed already, and those from `stop` on wait."""
         fresh, ready = scan.times.searchsorted((hashed, stop)).tolist()
         part = part[scan.start : scan.start + len(scan)]
         fate = np.append(resident, 2).take(part[:ready])
@@ -42,30 +42,26 @@ class Flow:
     def nulls(self) -> Ints:
         return np.flatnonzero(self.part[self.fresh :] < 0) + self.fresh
 
-    def alone(self, matcher: Matcher, pool: Snapshot) -> Mask:
-        """The rows that go into the result on their own, and can be told at once."""
-        side, chosen = self.scan.file.input, np.zeros(len(self.scan), bool)
-        chosen[self.nulls()] = matcher.keeps[side] == "unmatched"
-        if side not in pool.tables:
-            chosen[self.staying] = matcher.alone(side, self.stays, pool.tables[1 - side].rows)
-        return chosen
 
-
-def stretch_slots(
-    db: Database, matcher: Matcher, pool: Snapshot, flows: dict[int, Flow], files: dict[int, File]
-) -> list[Statement]:
-    """`files` has each input's partition 0."""
-    return [
-        slot
-        for side, flow in flows.items()
-        for slot in (
-            *_hashing(flow),
-            *_probing(db, matcher, pool, flow, flows.get(1 - side)),
-            *([flow.scan.emit_alone(flow.alone(matcher, pool))] if matcher.keeps[side] else []),
-            *_inserting(pool, flow),
-            *_buffering(pool, flow, files[side]),
-        )
-    ]
+def stretch(
+    matcher: Matcher, pool: Snapshot, flows: dict[int, Flow], files: dict[int, File]
+) -> tuple[list[Matches], list[Statement]]:
+    """What each input's rows match, and the statements. `files` has each input's partition 0."""
+    found, statements = [], []
+    for side, flow in flows.items():
+        statements += _hashing(flow)
+        alone = np.zeros(len(flow.scan), bool)
+        alone[flow.nulls()] = matcher.keeps[side] == "unmatched"
+        if (table := pool.tables.get(1 - side)) and len(flow.staying):
+            seen = _seen(table, flow, flows.get(1 - side)) if side in pool.tables else None
+            matches, probes = probing(matcher, table, flow.scan, flow.staying, seen)
+            found.append(matches)
+            statements += probes
+            if side not in pool.tables:  # otherwise the row waits in its own table for a partner
+                alone[flow.staying] = matches.alone(side, matches.rows)
+        statements.append(flow.scan.emit_alone(alone))
+        statements += [*_inserting(pool, flow), *_buffering(pool, flow, files[side])]
+    return found, statements
 
 
 def _hashing(flow: Flow) -> list[Statement]:
@@ -73,21 +69,14 @@ def _hashing(flow: Flow) -> list[Statement]:
     return [
         scan.reads_from(flow.fresh),
         scan.each(Action.DROP_NULL, flow.nulls()),
-        scan.each(Action.ROUTE, keyed, lambda entry: {"bucket": flow.part[keyed[entry]]}),
+        scan.each(Action.ROUTE, keyed, lambda which: {"bucket": flow.part[keyed[which]]}),
     ]
 
 
-def _probing(
-    db: Database, matcher: Matcher, pool: Snapshot, flow: Flow, other: Flow | None
-) -> list[Statement]:
-    scan, side = flow.scan, flow.scan.file.input
-    if not (table := pool.tables.get(1 - side)) or not len(flow.staying):
-        return []
-    if side not in pool.tables:
-        return table.probing(db, scan, flow.staying, matcher.codes[side].take(flow.stays))
-    inserted = other.scan.items(other.staying) if other else NOTHING
-    seen = table.held + inserted.searchsorted(scan.items(flow.staying))
-    return table.probing_so_far(matcher, scan, flow.staying, seen)
+def _seen(table: HashTable, flow: Flow, other: Flow | None) -> Ints:
+    """How many rows the other input's table has when each of these probes it."""
+    inserted = other.scan.turns(other.staying) if other else NOTHING
+    return table.held + inserted.searchsorted(flow.scan.turns(flow.staying))
 
 
 def _inserting(pool: Snapshot, flow: Flow) -> list[Statement]:
@@ -97,13 +86,13 @@ def _inserting(pool: Snapshot, flow: Flow) -> list[Statement]:
     part = flow.part[flow.staying]
     places = cache(lambda: _places(pool, side, part))
 
-    def bucket(entry: Ints) -> dict[str, Any]:
-        return {"bucket": table.buckets[table.held + entry]}
+    def bucket(which: Ints) -> Fields:
+        return {"bucket": table.buckets[table.held + which]}
 
-    def place(entry: Ints) -> dict[str, Any]:
-        page, slot = np.divmod(places()[entry], pool.sizes[side])
-        frame = pool.frame_of(side, part[entry], page)
-        return {**bucket(entry), "file": -1, "page": -1, "frame": frame, "slot": slot}
+    def place(which: Ints) -> Fields:
+        page, slot = np.divmod(places()[which], pool.sizes[side])
+        frame = pool.frame_of(side, part[which], page)
+        return {**bucket(which), "file": -1, "page": -1, "frame": frame, "slot": slot}
 
     # With two tables, the probe has worked out the bucket already.
     hashing = [flow.scan.each(Action.HASH_BUILD, flow.staying, bucket)] * (len(pool.tables) == 1)
@@ -116,16 +105,16 @@ def _buffering(pool: Snapshot, flow: Flow, first: File) -> list[Statement]:
     places = _places(pool, side, part)
     filling = np.flatnonzero(places % size == size - 1)
 
-    def page(entry: Ints) -> dict[str, Any]:
-        return page_fields(pool, first, part[entry], places[entry] // size)
+    def page(which: Ints) -> Fields:
+        return page_fields(pool, first, part[which], places[which] // size)
 
     return [
-        scan.each(Action.BUFFER, flow.leaving, lambda e: {**page(e), "slot": places[e] % size}),
-        once(Action.SPILL, scan.items(flow.leaving[filling]), lambda entry: page(filling[entry])),
+        scan.each(Action.BUFFER, flow.leaving, lambda i: {**page(i), "slot": places[i] % size}),
+        once(Action.SPILL, scan.turns(flow.leaving[filling]), lambda which: page(filling[which])),
     ]
 
 
-def page_fields(pool: Snapshot, first: File, part: Ints, page: Ints) -> dict[str, Any]:
+def page_fields(pool: Snapshot, first: File, part: Ints, page: Ints) -> Fields:
     """The event fields for these pages of these partitions. `first` is partition 0's file."""
     where = {"bucket": part, "file": first.number + part, "page": page}
     return {"input": first.input, "frame": pool.frame_of(first.input, part, page), **where}

@@ -17,7 +17,6 @@ from engine.plans import join_tree as chain_module
 from engine.plans.examples import SOCIAL_PATH, USERS, social_graph
 from engine.plans.orders import compare_orders, orders_of
 from engine.plans.sources import query_of
-from tests.audit import audit
 
 KEYS = st.sampled_from([0, 1, 2, 3, 4, 5, None])
 TABLES = st.lists(st.lists(st.tuples(KEYS, KEYS), max_size=9), min_size=3, max_size=4)
@@ -46,7 +45,7 @@ def test_any_order_gives_what_sql_gives(algorithm, rows, data, **options):
             frame.to_sql(f"t{n}", database)
         expected = Counter(database.execute(f"select {', '.join(numbers)} from t0{joins}"))
     assert Counter(chain.result[numbers].itertuples(index=False, name=None)) == expected
-    assert [len(audit(step.run)) for step in chain.steps][-1] == expected.total()
+    assert [len(step.run.audit()) for step in chain.steps][-1] == expected.total()
     report = chain.to_json()
     assert chain.io == chain.formula_io + sum(chain.differences.values())
     assert chain.io == sum(report["counts"][kind] for kind in ("read", "spill", "write"))

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from engine.common.errors import JoinlabError
-from engine.machine.inputs import tables_of
+from engine.runs.layout import tables_of
 from engine.runs.run import execute
 from engine.runs.scenario import Scenario
 from engine.studies import skew

@@ -39,9 +39,9 @@ class DiskView:
         self._groups: list[tuple[list[File], Grid]] = []
         if not self._written:
             return
-        tick, area = self._state.tick, self._written.inset(8, 36, 4)
-        born = (self._born <= tick) & (self._retired > 0)
-        live = born & (self._retired > tick)
+        section, area = self._state.section, self._written.inset(8, 36, 4)
+        born = (self._born <= section) & (self._retired > 0)
+        live = born & (self._retired > section)
         for shown, scales in ((born, SCALES[:2]), (live, SCALES)):
             if shown.sum() <= MOST_DETAILED:
                 files = [self._temporary[n] for n in np.flatnonzero(shown)]
@@ -63,12 +63,12 @@ class DiskView:
         state = self._state
         yield "disk", None, self._panels
         for file, grid in self._grids.items():
-            done = file.retired <= state.tick
+            done = file.retired <= state.section
             pages = int(state.pages_on_disk([file])[0])
             seen = (grid, done, state.last_read.get(file.number), pages)
             yield file, seen, partial(self._file, file, *seen)
         for number, (files, grid) in enumerate(self._groups):
-            key: Hashable = (state.origin, state.io if files[0].sealed > state.tick else 0)
+            key: Hashable = (state.origin, state.io if files[0].sealed > state.section else 0)
             yield ("group", number), key, partial(self._group, files, grid)
 
     def _lay_lines(self, files: list[File], area: Box, scale: float, wrap: bool) -> bool:
@@ -157,7 +157,7 @@ class DiskView:
             cell, file = grid.cell(n), files[n]
             more = f" and {size - 1} more" if size > 1 else ""
             shapes.append(outline(cell, hover=f"{file.name}{more}: {counted(pages, 'page')}"))
-            done = " done" if file.retired <= state.tick else ""
+            done = " done" if file.retired <= state.section else ""
             shapes += level(cell, pages / fullest, self._pages.labels.tone(file) + done)
             if cell.width > 50:
                 shapes.append(text(f"{pages:,}", *cell.centre, "count"))

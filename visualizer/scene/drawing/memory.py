@@ -100,14 +100,16 @@ class MemoryView:
         return labels.tone(files[part]) if coloured else "plain"
 
     def title(self) -> str:
-        state, crew = self._state, self._state.segment.crew
+        state, workers = self._state, self._state.segment.workers
         used = sum(len(lease.frames) for lease in self.grids)
-        granted = state.run.db.memory_at(state.tick)
+        granted = state.run.db.memory_at(state.section)
         if state.segment.pool:
             return f"Memory: {granted:,} frames"
         whose = "Memory"
-        if crew:
-            whose = "Shared memory" if len(crew.numbers) > 1 else f"Worker {crew.numbers.start}"
+        if workers:
+            whose = (
+                "Shared memory" if len(workers.numbers) > 1 else f"Worker {workers.numbers.start}"
+            )
         return f"{whose}: {used:,} of {granted:,} frames in use"
 
     def pieces(self) -> Iterator[Piece]:
@@ -168,10 +170,10 @@ class MemoryView:
             "index": "index page",
             "pool": "frames shared by the partitions",
         }[lease.role]
-        pool, crew = self._state.segment.pool, self._state.segment.crew
+        pool, workers = self._state.segment.pool, self._state.segment.workers
         if lease.role == "table" and self._evicted():
             caption = f"now {side}0's buffer"
-        if lease.role == "input" and crew and len(crew.numbers) > 1:
+        if lease.role == "input" and workers and len(workers.numbers) > 1:
             caption = f"{side}, by worker"
         withdrawn = set(pool.withdrawn if pool else ())
         if not grid.scale and len(lease.frames) > 1:
@@ -208,7 +210,7 @@ class MemoryView:
             file = state.files[frame.file]
             if frame.file >= 0 and file.captions:
                 shapes.append(words(grid.cell(nth), file.captions[frame.page]))
-            passing = lease.role in ("input", "run", "block") and file.sealed <= state.tick
+            passing = lease.role in ("input", "run", "block") and file.sealed <= state.section
             for slot, row in enumerate(frame.rows.tolist()):
                 done = " done" if passing and state.settled[frame.input][row] else ""
                 at = self._pages.slot(grid, nth, slot)

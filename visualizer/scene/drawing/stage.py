@@ -67,8 +67,8 @@ class Stage:
         self._memory_pieces: tuple[object, list[Piece]] = (None, [])
 
     def pieces(self) -> Iterator[Piece]:
-        state, crew = self._state, self._state.segment.crew
-        memory = self._memory = self._views[bool(crew and crew.exchanges)]
+        state, workers = self._state, self._state.segment.workers
+        memory = self._memory = self._views[bool(workers and workers.exchanges)]
         if state.origin != self._origin:
             self._origin = state.origin
             self._disk.arrange()
@@ -121,7 +121,9 @@ class Stage:
     def _result_row(self, nth: int) -> tuple[int, ...]:
         if nth not in self._result_rows:  # the rows after it are about to be asked for too
             rows = self._state.run.emitted(nth, self._state.emitted)
-            self._result_rows |= dict(enumerate(rows, nth))
+            self._result_rows |= dict(
+                enumerate(zip(*(each.tolist() for each in rows), strict=True), nth)
+            )
         return self._result_rows[nth]
 
     def _result_values(self, nth: int) -> str:

@@ -11,8 +11,8 @@ A = Action
 
 def narrate_exchange(state: State, labels: Labels) -> str | None:
     """None where the usual sentence holds."""
-    event, crew = state.event, state.segment.crew
-    if not crew or not crew.exchanges:
+    event, workers = state.event, state.segment.workers
+    if not workers or not workers.exchanges:
         return None
     file, worker = state.files[event.file], f"Worker {event.worker}"
     page, rows = f"page {event.page:,} of {file.name}", counted(len(file.page(event.page)), "row")

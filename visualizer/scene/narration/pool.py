@@ -1,8 +1,7 @@
 """Sentences for the joins whose partitions share a pool of frames: adaptive and symmetric."""
 
 from engine.common.words import counted
-from engine.machine.resuming import Resumed
-from engine.primitives.streaming.pool import Snapshot
+from engine.machine.pool import Snapshot
 from engine.tables.table import SIDES
 from engine.trace.events import Action
 from visualizer.scene.state.labels import Labels
@@ -14,7 +13,7 @@ A = Action
 def met_before(state: State) -> bool:
     """Whether the pair being compared was in memory together before it was spilled."""
     matcher, event = state.run.db.matcher, state.event
-    if state.action is not A.REJECT or state.segment.pool or not isinstance(matcher, Resumed):
+    if state.action is not A.REJECT or state.segment.pool or not matcher.early:
         return False
     return bool(matcher.early[event.input][event.row] & matcher.early[1 - event.input][event.other])
 

@@ -16,8 +16,8 @@ A = Action
 def narrate(state: State, labels: Labels) -> str:
     if own := narrate_operator(state, labels) or narrate_exchange(state, labels):
         return own
-    crew = state.segment.crew
-    names_worker = crew and (state.action is not A.DECIDE or len(crew.numbers) == 1)
+    workers = state.segment.workers
+    names_worker = workers and (state.action is not A.DECIDE or len(workers.numbers) == 1)
     return (f"Worker {state.event.worker}: " if names_worker else "") + _sentence(state, labels)
 
 

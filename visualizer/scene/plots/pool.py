@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.common.rounding import ceil_div
-from engine.primitives.streaming.pool import Cell, Snapshot
+from engine.machine.pool import Cell, Snapshot
 from engine.runs.run import Run
 from engine.trace.events import ALL
 from engine.trace.segment import Segment
@@ -47,13 +47,16 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
 
 
 def add_memory(track: Track, state: State, labels: Labels) -> None:
-    run, granted = state.run, state.run.db.memory_at(state.tick)
+    run, granted = state.run, state.run.db.memory_at(state.section)
 
     def make() -> Json:
-        ticks, frames = zip(*run.db.memory_from, strict=True)
+        sections, frames = zip(*run.db.memory_from, strict=True)
         common = {"type": "scatter", "mode": "lines", "hovertemplate": "step %{x:,}: %{y:,}"}
         line = {"shape": "hv", "color": GREY, "dash": "dash"}
-        whole = {"x": [*map(run.trace.step_of, ticks), len(run.trace)], "y": [*frames, frames[-1]]}
+        whole = {
+            "x": [*map(run.trace.step_of, sections), len(run.trace)],
+            "y": [*frames, frames[-1]],
+        }
         data = [
             {**common, **whole, "name": "M", "line": line},
             {**common, "name": "held", "line": {"color": MEASURED, "width": 3}},

@@ -16,24 +16,24 @@ from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 from visualizer.scene.state.per_run import per_run
 
-_loads = per_run(WorkerIO)
+_worker_io = per_run(lambda run: WorkerIO(run.trace, run.scenario.workers))
 
 
 def add_load(track: Track, state: State, labels: Labels) -> None:
-    run, loads = state.run, _loads(state.run)
+    run, shares = state.run, _worker_io(state.run)
 
     def make() -> Json:
-        data = [series("worker", [str(n) for n in range(loads.workers)], [MEASURED])]
-        result = figure("Load per worker", data, "worker", "I/Os", int(loads.io.max()))
+        data = [series("worker", [str(n) for n in range(shares.workers)], [MEASURED])]
+        result = figure("Load per worker", data, "worker", "I/Os", int(shares.io.max()))
         result["layout"]["margin"] = {"l": 52, "r": 84, "t": 4, "b": 36}
-        even = run.io / loads.workers
+        even = run.io / shares.workers
         add_rule(result, even, "dash", text=f"even: {even:,.0f}", x=1, xanchor="left")
         return result
 
-    so_far = loads.after(state.io)
+    so_far = shares.after(state.io)
     caption = f"Busiest so far: worker {so_far.argmax()}"
     if state.io == run.io:
-        caption = f"All at once, they take the time of {loads.elapsed:,} I/Os"
+        caption = f"All at once, they take the time of {shares.elapsed:,} I/Os"
     track.add("load", make, [heights(so_far)], caption)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.common.arrays import Ints
-from engine.primitives.hashing.hash_table import HashTable
+from engine.machine.hash_table import HashTable
 
 LONGEST_COUNTED = 8
 
@@ -11,7 +11,7 @@ LONGEST_COUNTED = 8
 class Chains:
     def __init__(self, table: HashTable) -> None:
         self.table, self.inserted = table, 0
-        self.lengths = np.zeros(table.hash.buckets, np.int64)
+        self.lengths = np.zeros(table.size, np.int64)
         self.buckets_by_length = self._by_length(self.lengths)
         self._rows, self._starts, _ = table.chains()
 

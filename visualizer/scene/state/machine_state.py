@@ -6,8 +6,8 @@ from itertools import groupby
 import numpy as np
 
 from engine.common.arrays import Ints, cut
+from engine.machine.pool import Snapshot
 from engine.machine.storage import Batch, File
-from engine.primitives.streaming.pool import Snapshot
 from engine.runs.run import Run
 from engine.trace.events import EMITS, IO, READS, Action, Event, Events, among, listed
 from engine.trace.segment import Segment
@@ -57,7 +57,7 @@ class State:
         """The pass that is running, or else the one that wrote what is being read."""
         segment, file = self.segment, self.event.file
         decided_on = self.files[file].batch if segment.note and file >= 0 else None
-        earlier = (b for b in reversed(self.run.trace.batches) if b.born <= self.tick + 1)
+        earlier = (b for b in reversed(self.run.trace.batches) if b.born <= self.section + 1)
         return segment.batch or segment.source or decided_on or next(earlier, None)
 
     @property
@@ -75,7 +75,7 @@ class State:
 
     def pages_on_disk(self, files: Sequence[File]) -> Ints:
         """For one file, or for all that one pass writes of one input."""
-        sealed = files[0].sealed <= self.tick
+        sealed = files[0].sealed <= self.section
         return (self.catalog.pages if sealed else self.written)[_numbers(files)].copy()
 
     def rows_so_far(self, files: Sequence[File]) -> Ints:
@@ -84,18 +84,18 @@ class State:
         on_disk = np.minimum(self.pages_on_disk(files) * first.rows_per_page, sizes)
         rows = np.maximum(on_disk, self.filled[_numbers(files)])
         if first.batch and first.input in first.batch.resident_rows:
-            if first.sealed <= self.tick:
+            if first.sealed <= self.section:
                 rows[0] += first.batch.resident_rows[first.input]
             elif self.chains and self.chains.table.input == first.input:
                 rows[0] = self.chains.inserted
-            elif self.chains and first.sealed == self.tick + 1:
+            elif self.chains and first.sealed == self.section + 1:
                 rows[0] = self.probes
         return rows
 
     def _numbered(self, events: Events) -> Events:
         """In an exchange every worker's frames are on the stage, so each needs its own number."""
-        crew = self.segment.crew
-        if crew and crew.exchanges:
+        workers = self.segment.workers
+        if workers and workers.exchanges:
             events = events.copy()
             events["frame"] += events["worker"] * len(self.segment.leases)
         return events
@@ -112,7 +112,7 @@ class State:
 
     def _enter(self, origin: int, segment: Segment) -> None:
         self.origin, self.segment, self.step = origin, segment, origin - 1
-        self.tick = self.run.trace.tick_at(origin)
+        self.section = self.run.trace.section_at(origin)
         self.frames.clear()
         self.written, self.filled = np.zeros((2, len(self.files)), np.int64)  # pages and rows
         self.last_read: dict[int, int] = {}  # page, by file

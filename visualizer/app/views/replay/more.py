@@ -9,8 +9,8 @@ import streamlit as st
 from engine.common.errors import JoinlabError
 from engine.costs.books import BOOKS
 from engine.machine.hashing import HASH_NAMES
-from engine.machine.inputs import tables_of
 from engine.machine.matching import KEEPS
+from engine.runs.layout import tables_of
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import NO_KEY
 from engine.tables.predicate import OPERATORS

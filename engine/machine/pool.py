@@ -7,8 +7,8 @@ from heapq import heappop, heappush
 import numpy as np
 
 from engine.common.arrays import Ints, Mask
+from engine.machine.hash_table import HashTable
 from engine.machine.storage import OutOfFrames
-from engine.primitives.streaming.arrivals import GrowingTable
 
 Cell = tuple[int, int]  # an input, and one of its partitions
 
@@ -56,7 +56,7 @@ class Snapshot:
     written: Ints  # pages on disk, likewise
     frames: dict[Cell, tuple[int, ...]]  # including those taken during the segment
     withdrawn: list[int]
-    tables: dict[int, GrowingTable]  # by input
+    tables: dict[int, HashTable]  # by input
     rows: dict[Cell, Ints]  # all that each cell will ever get; complete when the run is
     sizes: tuple[int, ...]  # rows per page
     handled: tuple[int, ...]  # rows of each input that the stream is done with

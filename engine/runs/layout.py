@@ -1,0 +1,58 @@
+"""From a scenario to its tables, their key codes, and their pages on disk."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from engine.machine.inputs import Inputs
+from engine.machine.storage import Disk
+from engine.runs.operator_examples import ALL_EXAMPLES
+from engine.runs.operator_keys import operator_columns
+from engine.runs.scenario import Scenario
+from engine.tables.generate import generate_tables
+from engine.tables.key_columns import key_columns
+from engine.tables.keys import encode_keys
+from engine.tables.predicate import parse_predicate
+from engine.tables.table import SIDES, Table
+
+
+def tables_of(scenario: Scenario) -> tuple[Table, ...]:
+    if scenario.inputs:
+        return scenario.inputs
+    if not (sizes := scenario.generated_rows()):
+        return ALL_EXAMPLES[str(scenario.example)].tables()
+    tables = generate_tables(scenario, *sizes)
+    if scenario.input_count < 3:
+        return tables
+    _, third = generate_tables(scenario.changed(seed=scenario.seed ^ 1), 0, scenario.third_rows())
+    return *tables, Table("T", third.frame.rename(columns={"s": "t"}))
+
+
+def lay_out(scenario: Scenario) -> Inputs:
+    given = tables_of(scenario)
+    tables, on = given[: scenario.input_count], scenario.on or (None if scenario.inputs else "k")
+    columns: Sequence[tuple[str, ...]]
+    if operator := scenario.operator:
+        columns = operator_columns(operator, given, on)
+        keys = encode_keys([table.frame for table in tables], columns, operator.groups)
+    elif scenario.has_key:
+        columns = key_columns(tables[0], tables[1], on)
+        keys = encode_keys([table.frame for table in tables], columns)
+    else:  # one key for every row, so that every pair is left to the predicate
+        same = [pd.DataFrame({"k": np.zeros(len(table), np.int64)}) for table in tables]
+        columns, keys = [], encode_keys(same, [("k", "k")])
+    r_size, s_size = scenario.page_sizes(max(map(len, tables)))
+    disk = Disk((r_size, s_size, s_size)[: len(tables)])
+    files = tuple(
+        disk.store(SIDES[side], side, np.arange(len(table), dtype=np.int32))
+        for side, table in enumerate(tables)
+    )
+    smaller = int(files[-1].pages < files[0].pages)
+    build = {"left": 0, "right": 1, "smaller": smaller}[scenario.build]
+    predicate = parse_predicate(scenario.where, tables) if scenario.where else None
+    inputs = Inputs(tables, columns, keys, predicate, disk, files, build)
+    for side, wanted in enumerate((scenario.r_sorted, scenario.s_sorted)[: len(files)]):
+        if wanted:
+            inputs.store_sorted(side)
+    return inputs
