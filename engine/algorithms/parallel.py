@@ -7,6 +7,7 @@ On one machine, the workers can instead build and probe a single table in the me
 """
 
 from dataclasses import replace
+from typing import Any
 
 from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
