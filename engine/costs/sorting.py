@@ -39,11 +39,11 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
     """The join itself does the last merge, so it needs a buffer for every run that is left."""
     frames, book = sheet.budget, sheet.book
     most = (frames.memory - frames.output) // frames.buffer
-    runs = _runs(sheet, sheet.build), _runs(sheet, sheet.probe)
+    sorted_runs = _sorted_runs(sheet, sheet.build), _sorted_runs(sheet, sheet.probe)
     rule = {"ullman": _in_step, "berkeley": _skip_last_merges}.get(book.name, _any_merges)
-    passes = rule(sheet, runs, most)
-    left = [_left(runs[i], passes[i]) for i in (0, 1)]
-    for side, counts, done in zip((sheet.build, sheet.probe), runs, passes, strict=True):
+    passes = rule(sheet, sorted_runs, most)
+    left = [_left(sorted_runs[i], passes[i]) for i in (0, 1)]
+    for side, counts, done in zip((sheet.build, sheet.probe), sorted_runs, passes, strict=True):
         _show_passes(sheet, side, counts, done)
     sheet.remark(
         "The join has a buffer for every run left", f"{left[0]:,} + {left[1]:,} ≤ {most:,}"
@@ -57,7 +57,7 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
             "The formula taken from Ramakrishnan assumes two unsorted inputs whose first runs "
             "can all be merged at once."
         )
-    if book.name == "berkeley" and any(len(counts) == 1 for counts in runs):
+    if book.name == "berkeley" and any(len(counts) == 1 for counts in sorted_runs):
         estimate.derived = (
             "The formula taken from Berkeley saves each input's last merge pass, but an input "
             "that makes a single run has none to save."
@@ -65,31 +65,34 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
     return estimate
 
 
-Runs = tuple[list[int], list[int]]
+SortedRuns = tuple[list[int], list[int]]
 
 
-def _any_merges(sheet: Sheet, runs: Runs, most: int) -> tuple[int, int]:
-    return _cheapest(sheet, runs, most, [range(1, len(counts) + 1) for counts in runs])
+def _any_merges(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
+    choices = [range(1, len(counts) + 1) for counts in sorted_runs]
+    return _cheapest(sheet, sorted_runs, most, choices)
 
 
-def _in_step(sheet: Sheet, runs: Runs, most: int) -> tuple[int, int]:
+def _in_step(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
     """Ullman gives both inputs the same number of passes."""
     passes = 1
-    while _left(runs[0], passes) + _left(runs[1], passes) > most:
+    while _left(sorted_runs[0], passes) + _left(sorted_runs[1], passes) > most:
         passes += 1
-    return passes if runs[0] else 0, passes if runs[1] else 0
+    return passes if sorted_runs[0] else 0, passes if sorted_runs[1] else 0
 
 
-def _skip_last_merges(sheet: Sheet, runs: Runs, most: int) -> tuple[int, int]:
+def _skip_last_merges(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
     """Berkeley leaves out the last merge of both inputs, or else of the larger that allows it."""
-    choices = [range(max(1, len(counts) - 1), len(counts) + 1) for counts in runs]
-    return _cheapest(sheet, runs, most, choices)
+    choices = [range(max(1, len(counts) - 1), len(counts) + 1) for counts in sorted_runs]
+    return _cheapest(sheet, sorted_runs, most, choices)
 
 
-def _cheapest(sheet: Sheet, runs: Runs, most: int, choices: list[range]) -> tuple[int, int]:
+def _cheapest(
+    sheet: Sheet, sorted_runs: SortedRuns, most: int, choices: list[range]
+) -> tuple[int, int]:
     pairs = product(choices[0] or [0], choices[1] or [0])
     return min(
-        ((p, q) for p, q in pairs if _left(runs[0], p) + _left(runs[1], q) <= most),
+        ((p, q) for p, q in pairs if _left(sorted_runs[0], p) + _left(sorted_runs[1], q) <= most),
         key=lambda passes: passes[0] * sheet.build.pages + passes[1] * sheet.probe.pages,
     )
 
@@ -99,7 +102,7 @@ def _left(counts: list[int], passes: int) -> int:
     return counts[min(passes, len(counts)) - 1] if counts else 1
 
 
-def _runs(sheet: Sheet, side: Input) -> list[int]:
+def _sorted_runs(sheet: Sheet, side: Input) -> list[int]:
     """The runs left after each pass of a full sort. A sorted input needs no pass."""
     if side.is_sorted:
         return []
@@ -110,7 +113,7 @@ def _runs(sheet: Sheet, side: Input) -> list[int]:
 
 
 def _full_sort(sheet: Sheet, side: Input) -> Number:
-    counts = _runs(sheet, side)
+    counts = _sorted_runs(sheet, side)
     if sheet.unrounded and len(counts) > 1:
         return _unrounded_passes(sheet, side)
     _show_passes(sheet, side, counts, len(counts))
@@ -125,9 +128,9 @@ def _show_passes(sheet: Sheet, side: Input, counts: list[int], passes: int) -> N
     if not counts:
         sheet.remark(f"{side.name} is already sorted")
         return
-    run, ways = _run_pages(sheet), sheet.budget.fan_in
+    length, ways = _run_pages(sheet), sheet.budget.fan_in
     label = f"Sorting {side.name}, pass 1: runs made"
-    sheet.round_up(label, "{n} / {run}", side.pages, run, n=side.pages, run=run)
+    sheet.round_up(label, "{n} / {length}", side.pages, length, n=side.pages, length=length)
     for done in range(1, passes):
         before = _left(counts, done)
         label = f"Pass {done + 1}, a merge pass: runs left, at {ways:,} to a merge"
@@ -136,16 +139,17 @@ def _show_passes(sheet: Sheet, side: Input, counts: list[int], passes: int) -> N
 
 def _unrounded_passes(sheet: Sheet, side: Input) -> Number:
     """The quick estimate of a sort, which is not the same one in every book."""
-    run, ways, name = _run_pages(sheet), sheet.budget.fan_in, sheet.book.name
-    usual = run == sheet.budget.memory == ways + 1
+    length, ways, name = _run_pages(sheet), sheet.budget.fan_in, sheet.book.name
+    usual = length == sheet.budget.memory == ways + 1
     if usual and name == "cmu":
-        template, passes = "log {n} / log {run}", log(side.pages, run)
+        template, passes = "log {n} / log {length}", log(side.pages, length)
     elif usual and name == "elmasri" and sheet.formula.inputs == 2:
         template, passes = "log₂ {n} / 2", log2(side.pages) / 2
     else:
-        template, passes = "1 + log({n} / {run}) / log {ways}", 1 + log(side.pages / run, ways)
+        template = "1 + log({n} / {length}) / log {ways}"
+        passes = 1 + log(side.pages / length, ways)
     label, value = f"Passes to sort {side.name}, counting the first", Fraction(f"{passes:.12f}")
-    return sheet.step(label, template, value, n=side.pages, run=run, ways=ways)
+    return sheet.step(label, template, value, n=side.pages, length=length, ways=ways)
 
 
 def _run_pages(sheet: Sheet) -> int:
@@ -183,10 +187,10 @@ def _sort_seeks(sheet: Sheet, side: Input, passes: Number, *, last_write: bool =
     """Two for each first run; then one for each bufferful that a merge reads or writes."""
     if not passes:
         return 0
-    runs = ceil_div(side.pages, _run_pages(sheet))
+    sorted_runs = ceil_div(side.pages, _run_pages(sheet))
     first, merging = 1 + (last_write or passes > 1), max(0, 2 * (passes - 1) - (not last_write))
-    seeks = first * runs + merging * sheet.buffers(side.pages)
+    seeks = first * sorted_runs + merging * sheet.buffers(side.pages)
     if sheet.shows_seeks:
-        template = f"{first} × {runs:,} + {show(merging)} × {sheet.in_buffers('{n}')}"
+        template = f"{first} × {sorted_runs:,} + {show(merging)} × {sheet.in_buffers('{n}')}"
         sheet.step(f"Seeks to sort {side.name}: runs, then merges", template, seeks, n=side.pages)
     return seeks

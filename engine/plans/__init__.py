@@ -1,1 +1,1 @@
-"""Three or more tables, or a path through a graph, as a chain of ordinary joins."""
+"""Three or more tables, or a path through a graph, as a tree of ordinary joins."""

@@ -1,4 +1,4 @@
-"""Ready chains: two small enough to follow row by row, and a generated social graph."""
+"""Ready join trees: two small enough to follow row by row, and a generated social graph."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ SOCIAL_PATH = "follows,friendOf,likes,hasReview"
 USERS, PRODUCTS, REVIEWS = 1_000, 200, 1_500
 
 
-class ChainExample(NamedTuple):
+class TreeExample(NamedTuple):
     title: str
     data: Callable[[int], Graph | Query]  # from a seed
     settings: dict[str, Any]
@@ -75,17 +75,17 @@ def _enrolments(seed: int) -> Query:
 
 
 _BY_HAND = {"memory": 4, "rows_per_page": 4, "hash": "mod"}
-CHAIN_EXAMPLES = {
-    "evening-classes": ChainExample("Three tables", _enrolments, _BY_HAND),
-    "small-graph": ChainExample("Small graph", _small_graph, _BY_HAND, SOCIAL_PATH),
-    "social-graph": ChainExample(
+TREE_EXAMPLES = {
+    "evening-classes": TreeExample("Three tables", _enrolments, _BY_HAND),
+    "small-graph": TreeExample("Small graph", _small_graph, _BY_HAND, SOCIAL_PATH),
+    "social-graph": TreeExample(
         "Graph with 11 million paths", social_graph, {"memory": 32}, SOCIAL_PATH
     ),
 }
 
 
-def chain_example(name: str) -> ChainExample:
-    if name not in CHAIN_EXAMPLES:
-        known = ", ".join(CHAIN_EXAMPLES)
+def tree_example(name: str) -> TreeExample:
+    if name not in TREE_EXAMPLES:
+        known = ", ".join(TREE_EXAMPLES)
         raise JoinlabError(f"There is no chain example {name[:40]!r}. Choose from: {known}.")
-    return CHAIN_EXAMPLES[name]
+    return TREE_EXAMPLES[name]

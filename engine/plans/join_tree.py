@@ -30,7 +30,7 @@ from engine.tables.table import Table
 Order = tuple[int, ...]  # join n is between tables n and n + 1, counting from 1
 MISESTIMATED = "intermediate results not as estimated"
 # These describe two particular tables, or a join whose order cannot be changed.
-NOT_FOR_CHAINS = (
+NOT_FOR_TREES = (
     *("inputs", "on", "example", "r_pages", "s_pages", "r_rows", "s_rows", "skew", "hot_share"),
     *("match_share", "skewed", "key_step", "how", "where", "r_sorted", "s_sorted"),
     *("t_pages", "aggregate"),
@@ -56,7 +56,7 @@ class _Operand:
 
 @dataclass
 class Step:
-    """One join of a chain. The last one's result is not written, as in the books."""
+    """One join of a tree. The last one's result is not written, as in the books."""
 
     name: str
     run: Run
@@ -186,7 +186,7 @@ def order_text(order: Order) -> str:
 
 def _settings(options: dict[str, Any]) -> Scenario:
     """The options, checked once on two empty tables."""
-    for name in NOT_FOR_CHAINS:
+    for name in NOT_FOR_TREES:
         if options.get(name) is not None and (name, options[name]) != ("how", "inner"):
             raise JoinlabError(
                 f"A chain is made of inner joins on its own tables: leave out {option_name(name)}."

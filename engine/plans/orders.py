@@ -1,4 +1,4 @@
-"""Every order in which a chain can be joined without a cross product, each really run."""
+"""Every order in which a row of tables can be joined without a cross product, each really run."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -13,7 +13,7 @@ class Tried(NamedTuple):
     """An order's figures, without its tables and traces."""
 
     order: Order
-    report: dict[str, Any]  # `Chain.to_json()`; empty if it was refused
+    report: dict[str, Any]  # `JoinTree.to_json()`; empty if it was refused
     refusal: str = ""
 
 

@@ -1,4 +1,4 @@
-"""From what a user gives, tables or triples or an example's name, to a chain."""
+"""From what a user gives, tables or triples or an example's name, to a join tree."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ import pandas as pd
 from engine.common.errors import JoinlabError
 from engine.files.content import file_bytes
 from engine.files.triples import read_triples
-from engine.plans.examples import chain_example
+from engine.plans.examples import tree_example
 from engine.plans.join_tree import JoinTree
 from engine.runs.scenario import Scenario
 from engine.tables.graph import Graph
@@ -41,7 +41,7 @@ def query_of(
         raise JoinlabError("Give a chain one source of data: triples, tables or an example.")
     data: Source | Query = source
     if example is not None:
-        ready = chain_example(example)
+        ready = tree_example(example)
         data, path = ready.data(Scenario(seed=options.get("seed")).seed), path or ready.path
         options = ready.settings | {k: v for k, v in options.items() if v is not None}
     if isinstance(data, str | Path):

@@ -33,7 +33,7 @@ def against_formula(point: Point) -> str:
 
 
 def causes(report: Mapping[str, Any]) -> str:
-    """The differences in a run's or a chain's JSON, as terms to add to the formula."""
+    """The differences in a run's or a join tree's JSON, as terms to add to the formula."""
     return "".join(term(each["io"], each["cause"]) for each in report["differences"])
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.common.errors import JoinlabError
-from engine.common.limits import MAX_CHAINED_TABLES
+from engine.common.limits import MAX_TREE_TABLES
 from engine.tables.key_columns import key_columns
 from engine.tables.table import Table
 
@@ -33,8 +33,8 @@ class Query:
 
 
 def check_length(count: int, unit: str) -> None:
-    if not 2 <= count <= MAX_CHAINED_TABLES:
-        raise JoinlabError(f"A chain joins 2 to {MAX_CHAINED_TABLES} {unit}, not {count:,}.")
+    if not 2 <= count <= MAX_TREE_TABLES:
+        raise JoinlabError(f"A chain joins 2 to {MAX_TREE_TABLES} {unit}, not {count:,}.")
 
 
 def table_query(tables: Sequence[Table], on: str | Sequence[str] | None = None) -> Query:

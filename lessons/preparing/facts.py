@@ -78,14 +78,14 @@ def of_run(run: Run) -> Facts:
     }
 
 
-def of_chain(chain: JoinTree) -> Facts:
-    """The chain's JSON report, and each of its joins in the order in which they ran."""
+def of_tree(tree: JoinTree) -> Facts:
+    """The tree's JSON report, and each of its joins in the order in which they ran."""
     joins = {
         f"join{number}": {**step.to_json(), **of_run(step.run)}
-        for number, step in enumerate(chain.steps, 1)
+        for number, step in enumerate(tree.steps, 1)
     }
-    report = chain.to_json()
-    written = sum(step.written for step in chain.steps)
+    report = tree.to_json()
+    written = sum(step.written for step in tree.steps)
     return {**report, **joins, "written": written, "comparisons": report["counts"]["compare"]}
 
 

@@ -9,7 +9,7 @@ from engine.common.errors import JoinlabError
 from engine.common.words import unknown
 from engine.costs import Cost, cost
 from engine.files.reading import read_keys, read_pasted
-from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.examples import TREE_EXAMPLES
 from engine.plans.join_tree import JoinTree
 from engine.plans.sources import chain
 from engine.runs.run import Run, execute
@@ -33,11 +33,11 @@ class Scope:
                 run = self._runs[name] = _run(self._inherit(name, expect(fields, Fields)))
             self._costs[name] = run.cost
             self._define(name, facts.of_run(run))
-        self._chains = set(head.fields("chains"))
+        self._trees = set(head.fields("chains"))
         for name, fields in head.fields("chains").items():
             with _blame(name, expect(fields, Fields)):
-                joined = _chain(self._inherit(name, expect(fields, Fields)))
-            self._define(name, facts.of_chain(joined))
+                joined = _tree(self._inherit(name, expect(fields, Fields)))
+            self._define(name, facts.of_tree(joined))
             self._runs |= {f"{name}.join{n}": step.run for n, step in enumerate(joined.steps, 1)}
         for name, fields in head.fields("costs").items():
             with _blame(name, expect(fields, Fields)):
@@ -54,16 +54,16 @@ class Scope:
         return self._runs[name]
 
     def varied(self, name: Text, option: Text, value: Text) -> tuple[Run, Facts]:
-        """A named run or chain with one option changed: its last join, and its facts."""
-        if name not in self._chains:
+        """A named run or join tree with one option changed: its last join, and its facts."""
+        if name not in self._trees:
             self.run(name)
         with at(value.line):
             if name not in self._settings:
                 raise JoinlabError("Change the whole chain, not one of its joins.")
             settings = {**self._settings[name], option.replace("_", "-"): str(value)}
-            if name in self._chains:
-                joined = _chain(settings)
-                return joined.steps[-1].run, facts.of_chain(joined)
+            if name in self._trees:
+                joined = _tree(settings)
+                return joined.steps[-1].run, facts.of_tree(joined)
             run = _run(settings)
             return run, facts.of_run(run)
 
@@ -89,9 +89,9 @@ class Scope:
         self.facts[name] = value
 
 
-def _chain(settings: dict[str, str]) -> JoinTree:
+def _tree(settings: dict[str, str]) -> JoinTree:
     if "example" not in settings or "source" in settings:  # a lesson never opens a file
-        raise JoinlabError(f"A chain needs an example: {', '.join(CHAIN_EXAMPLES)}.")
+        raise JoinlabError(f"A chain needs an example: {', '.join(TREE_EXAMPLES)}.")
     options: dict[str, Any] = {name.replace("-", "_"): text for name, text in settings.items()}
     return chain(**options)
 

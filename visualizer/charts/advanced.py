@@ -41,14 +41,14 @@ def against_workers(points: Sequence[Point], chosen: int) -> Chart:
             marker={"color": ink, "symbol": symbol, "size": 9 if spread else 13},
         )
         for point in (p for p in own if p.scenario.workers == chosen):
-            loads = point.report["worker_io"]
+            worker_io = point.report["worker_io"]
             chart.add(
                 "bar",
                 2,
                 [Target(point.scenario)] * chosen,
                 x=list(range(chosen)),
-                y=loads,
-                hovertext=[f"{name}, worker {n}: {io:,} I/Os" for n, io in enumerate(loads)],
+                y=worker_io,
+                hovertext=[f"{name}, worker {n}: {io:,} I/Os" for n, io in enumerate(worker_io)],
                 textposition="none",
                 legendgroup=name,
                 marker={"color": ink, "pattern": {"shape": "/" * spread}},

@@ -1,4 +1,4 @@
-"""A chain's join orders, a bar each: the I/O of every join, and of writing its result."""
+"""Join orders, a bar each: the I/O of every join, and of writing its result."""
 
 from collections.abc import Sequence
 

@@ -14,8 +14,8 @@ from engine.files.run_tables import result_frames
 from engine.files.targets import Kind, atomic_write, check_targets, table_like
 from engine.files.triples import read_triples
 from engine.files.writing import table_format, write_table
-from engine.plans.examples import CHAIN_EXAMPLES, SOCIAL_PATH, social_graph
-from engine.plans.join_tree import NOT_FOR_CHAINS, JoinTree, order_text
+from engine.plans.examples import SOCIAL_PATH, TREE_EXAMPLES, social_graph
+from engine.plans.join_tree import NOT_FOR_TREES, JoinTree, order_text
 from engine.plans.orders import Tried, compare_orders
 from engine.plans.sources import Source, query_of
 from engine.runs.scenario import Scenario
@@ -30,13 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("files", nargs="*", metavar="FILE", help="one file of triples, or the tables in a row")
     add("--path", metavar="P1,P2,…", help="predicates to follow, with or without their prefixes")
     add("--on", action="append", help="tables: KEY[=KEY][,…], once for each join or once for all")
-    add("--example", help="a ready chain: " + ", ".join(CHAIN_EXAMPLES))
+    add("--example", help="a ready chain: " + ", ".join(TREE_EXAMPLES))
     add("--order", metavar="N,N,…", help="the joins in the order to run them [left to right]")
     add("--orders", action="store_true", help="also run every other order, and rank them")
     add("--json", action="store_true", help="print the report as JSON")
     add("--output", metavar="FILE", help="write the result as .csv or .parquet")
     add("--generate", metavar="FILE", help="only write the social-graph example's triples")
-    add_flags(parser, Scenario, skip=NOT_FOR_CHAINS)
+    add_flags(parser, Scenario, skip=NOT_FOR_TREES)
 
 
 def main(args: Namespace) -> None:
@@ -49,17 +49,17 @@ def main(args: Namespace) -> None:
     source, notes = _read(args.files)
     query, options = query_of(source, path=args.path, **options)
     orders = compare_orders(query, **options) if args.orders else []
-    chain = JoinTree(query, args.order, **options)
+    tree = JoinTree(query, args.order, **options)
     if format:
-        frames = map(query.spelled, result_frames(chain.steps[-1].run))
+        frames = map(query.spelled, result_frames(tree.steps[-1].run))
         first = next(frames)
         with atomic_write(args.output, table_like(first, format)) as file:
             write_table(itertools.chain([first], frames), file, format)
     if args.json:
         ranked = {"orders": [_order_json(tried) for tried in orders]} if orders else {}
-        report = json.dumps({**chain.to_json(), **ranked, "notes": notes}, indent=2)
+        report = json.dumps({**tree.to_json(), **ranked, "notes": notes}, indent=2)
     else:
-        report = screen([*_summary(chain), *([_ranking(orders)] if orders else [])])
+        report = screen([*_summary(tree), *([_ranking(orders)] if orders else [])])
     print_report(report, notes)
 
 
@@ -83,10 +83,10 @@ def _read(files: list[str]) -> tuple[Source, list[str]]:
     return [one.table for one in loaded] or None, [note for one in loaded for note in one.notes]
 
 
-def _summary(chain: JoinTree) -> list[list[str]]:
-    title = chain.steps[0].run.algorithm.title
-    setting = [f"{title}, M = {chain.settings.memory:,} frames"]
-    setting += [f"{table.name}: {counted(len(table), 'row')}" for table in chain.query.tables]
+def _summary(tree: JoinTree) -> list[list[str]]:
+    title = tree.steps[0].run.algorithm.title
+    setting = [f"{title}, M = {tree.settings.memory:,} frames"]
+    setting += [f"{table.name}: {counted(len(table), 'row')}" for table in tree.query.tables]
     steps = [
         _numbers(
             step.name,
@@ -96,15 +96,15 @@ def _summary(chain: JoinTree) -> list[list[str]]:
             step.written,
             step.run.counts["compare"],
         )
-        for step in chain.steps
+        for step in tree.steps
     ]
-    causes = [(cause, f"{io:+,}") for cause, io in chain.differences.items()]
-    sums = [_numbers("Formula", chain.formula_io), *causes, _numbers("Measured", chain.io)]
+    causes = [(cause, f"{io:+,}") for cause, io in tree.differences.items()]
+    sums = [_numbers("Formula", tree.formula_io), *causes, _numbers("Measured", tree.io)]
     return [
         setting,
-        first_rows(chain.head(), chain.result_rows),
+        first_rows(tree.head(), tree.result_rows),
         ["Each join, measured", *aligned([HEADINGS, *steps], numbers=True)],
-        [f"I/O against {chain.settings.book}'s formulas on estimated sizes", *aligned(sums, True)],
+        [f"I/O against {tree.settings.book}'s formulas on estimated sizes", *aligned(sums, True)],
     ]
 
 

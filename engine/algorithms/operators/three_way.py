@@ -72,7 +72,7 @@ def _third_size(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 
 
 def _joined(db: Database, rows: Sequence[Ints]) -> pd.DataFrame:
-    """Columns are named as a chain names them."""
+    """Columns are named as a join tree names them."""
     keys = db.inputs.columns
     on = [key_text([(names[n], names[n + 1]) for names in keys]) for n in (0, 1)]
     tables = table_query(db.inputs.tables, on).tables

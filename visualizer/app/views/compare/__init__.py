@@ -1,6 +1,6 @@
 """The Compare page: which join, and when."""
 
-from visualizer.app.views.compare import advanced, chains, controls, racing, sweeps
+from visualizer.app.views.compare import advanced, controls, join_orders, racing, sweeps
 from visualizer.app.views.compare.options import CompareOptions, opening
 from visualizer.app.views.study.page import View, show_page
 
@@ -11,7 +11,7 @@ VIEWS = {
     "map": View("Map of the cheapest", controls.for_map, sweeps.show_map),
     "race": View("Race", racing.controls, racing.show),
     "advanced": View("Advanced joins", advanced.controls, advanced.show),
-    "chain": View("Join order", chains.controls, chains.show),
+    "chain": View("Join order", join_orders.controls, join_orders.show),
 }
 
 

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from engine.algorithms import ALGORITHMS
 from engine.common.limits import MAX_MEMORY
 from engine.common.options import CommaList, Options
-from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.examples import TREE_EXAMPLES
 
 MAX_FILTER_BITS = 2**26
 # The books' running example, with few rows to a page so that a hundred runs take a moment.
@@ -33,7 +33,7 @@ class CompareOptions(Options):
     versus_build: str | None = None
     versus_hash: str | None = None
     versus_filter_bits: int | None = Field(None, ge=0, le=MAX_FILTER_BITS)
-    # A chain: a ready one, or the visitor's own.
+    # The tables of the Join order view: ready ones, or the visitor's own.
     chain: Literal["evening-classes", "small-graph", "social-graph", "triples", "tables"] = (
         "evening-classes"
     )
@@ -58,6 +58,6 @@ def opening(options: CompareOptions) -> dict[str, Any]:
     if options.view == "advanced":
         return OPENING | OPENING_ADVANCED[options.question]
     if options.view == "chain":
-        ready = CHAIN_EXAMPLES.get(options.chain)
+        ready = TREE_EXAMPLES.get(options.chain)
         return OPENING | ({"memory": ready.settings["memory"]} if ready else {})
     return OPENING_RACE if options.view == "race" else OPENING

@@ -1,4 +1,4 @@
-"""The Join order view: every order of a chain side by side, and one of them join by join."""
+"""The Join order view: every join tree side by side, and one of them join by join."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from engine.common.errors import JoinlabError
 from engine.plans.join_tree import JoinTree, Order, order_text, read_order
 from engine.plans.orders import Tried, cheapest_first, orders_of, try_order
 from engine.studies.verdict import causes
-from visualizer.app.views.compare import chain_data
+from visualizer.app.views.compare import tree_data
 from visualizer.app.views.compare.controls import TITLES, Compare
 from visualizer.app.views.replay.address import open_replay
 from visualizer.app.views.study.drawing import gradually
@@ -19,7 +19,7 @@ MOST_KEPT = 500
 
 
 def controls(study: Compare) -> None:
-    chain_data.controls(study)
+    tree_data.controls(study)
     study.choice(st.selectbox, "algorithm", "Algorithm of every join", TITLES)
     study.memory()
     study.book()
@@ -30,7 +30,7 @@ def show(study: Compare) -> None:
         "Every order gives the same rows. Each intermediate result is written and read again: "
         "look for the order that keeps them small."
     )
-    if not (found := chain_data.current(study)):
+    if not (found := tree_data.current(study)):
         finding("Upload your data on the left.")
         return
     query, options, kept = found

@@ -1,4 +1,4 @@
-"""Where the Join order view gets its chain: an example, or the visitor's triples or tables."""
+"""Where the Join order view gets its tables: an example, or the visitor's triples or tables."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -10,7 +10,7 @@ from streamlit.typing import UploadedFile
 from engine.common.errors import JoinlabError
 from engine.files.reading import read_bytes
 from engine.files.triples import read_triples
-from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.examples import TREE_EXAMPLES
 from engine.plans.join_tree import Order
 from engine.plans.orders import Tried
 from engine.plans.sources import query_of
@@ -20,7 +20,7 @@ from engine.tables.table import Table
 from visualizer.app.views.compare.controls import Compare
 
 TRIPLES, TABLES = "triples", "tables"
-SOURCES = {name: example.title for name, example in CHAIN_EXAMPLES.items()}
+SOURCES = {name: example.title for name, example in TREE_EXAMPLES.items()}
 SOURCES |= {TRIPLES: "Your triples", TABLES: "Your tables"}
 SHOWN_PREDICATES = 8
 
@@ -44,8 +44,8 @@ def controls(study: Compare) -> None:
         _uploader(chosen)
     if chosen == TABLES:
         study.text("joined_on", "Keys, with ; between joins", placeholder="sid; cid=id")
-    elif chosen == TRIPLES or CHAIN_EXAMPLES[chosen].path:
-        usual = CHAIN_EXAMPLES[chosen].path if chosen in CHAIN_EXAMPLES else "follows,likes"
+    elif chosen == TRIPLES or TREE_EXAMPLES[chosen].path:
+        usual = TREE_EXAMPLES[chosen].path if chosen in TREE_EXAMPLES else "follows,likes"
         study.text("path", "Path of predicates", placeholder=usual)
 
 
@@ -53,7 +53,7 @@ def current(study: Compare) -> tuple[Query, dict[str, Any], Upload] | None:
     """The query, its joins' options and where to keep its orders. None until there is data."""
     options, scenario = study.options, study.scenario
     given = {name: getattr(scenario, name) for name in ("algorithm", "memory", "book")}
-    if options.chain in CHAIN_EXAMPLES:
+    if options.chain in TREE_EXAMPLES:
         query, defaults, kept = _example(options.chain, options.path)
         return query, defaults | given, kept
     upload = _upload(options.chain)
