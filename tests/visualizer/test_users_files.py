@@ -12,7 +12,7 @@ import pytest
 
 from engine import JoinlabError
 from engine.files.targets import atomic_write, marked
-from engine.plans.examples import CHAIN_EXAMPLES
+from engine.plans.examples import TREE_EXAMPLES
 from visualizer.cli import main
 from visualizer.commands import chain
 
@@ -36,7 +36,7 @@ WRITERS = [
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(chain, "social_graph", CHAIN_EXAMPLES["small-graph"].data)
+    monkeypatch.setattr(chain, "social_graph", TREE_EXAMPLES["small-graph"].data)
 
 
 def files():
