@@ -72,8 +72,7 @@ class Problem(Rules[Count], _Pages):
         None, "how full a hash table may be: 1 / fudge"
     )
     rounding: Literal["book", "up", "none"] = option(
-        "book",
-        "book; up: every partition to whole pages; none: unrounded estimates",
+        "book", "book; up: every partition to whole pages; none: unrounded estimates"
     )
 
     @model_validator(mode="before")

@@ -1,5 +1,6 @@
 """The options that a cost problem and a run share: they change both the formula and the join."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import Field
@@ -41,6 +42,11 @@ class Rules(Options, Generic[N]):
     fan_in: Annotated[N, Field(ge=2)] | None = option(None, "runs merged at once, if not M − 1")
     workers: N = option(4, "parallel: how many workers")
     exchange: Exchange = option("repartition", "parallel: repartition, broadcast or shared")
+
+    def course_rules(self, options: Iterable[str] = ()) -> dict[str, Any]:
+        """The options that share out the frames, and those of `options` that a formula takes."""
+        names = {"kept_frames", "buffer_pages", "fudge", "partitions", *options}
+        return {name: getattr(self, name) for name in Rules.model_fields if name in names}
 
 
 def restated(name: str, **changes: Any) -> Any:

@@ -48,10 +48,8 @@ def _solve(problem: Problem, side: str) -> Cost:
     joins = formula.inputs > 1
     build = size_input(problem, "R", work)
     if formula.indexed and side != "right" and not _sizes_s(problem):
-        side, probe = (
-            "left",
-            replace(_NO_INPUT, stored_rows=problem.s_rows, distinct=problem.s_distinct),
-        )
+        side = "left"
+        probe = replace(_NO_INPUT, stored_rows=problem.s_rows, distinct=problem.s_distinct)
     else:
         probe = size_input(problem, "S", work) if joins else _NO_INPUT
     frames = _frames(problem, formula, size_memory(problem, work))
@@ -75,15 +73,8 @@ def _sizes_s(problem: Problem) -> bool:
 
 
 def _frames(problem: Problem, formula: Formula, memory: int) -> Budget:
-    frames = budget(
-        problem.book,
-        formula,
-        memory,
-        kept_frames=problem.kept_frames,
-        buffer_pages=problem.buffer_pages,
-        fudge=problem.hash_fudge,
-        partitions=problem.partitions,
-    )
+    rules = problem.course_rules() | {"fudge": problem.hash_fudge}
+    frames = budget(problem.book, formula, memory, **rules)
     if problem.fan_in is None or not formula.sorts:
         return frames
     if problem.fan_in > frames.fan_in + 1:

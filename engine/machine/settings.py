@@ -63,9 +63,7 @@ class Settings(Rules[Positive]):
         return [(int(percent), int(memory)) for percent, memory in steps]
 
     def course_rules(self, options: Iterable[str] = ()) -> dict[str, Any]:
-        """The options that share out the frames, and those of `options` that a formula takes."""
-        names = {"kept_frames", "buffer_pages", "fudge", "partitions", *options}
-        rules = {name: getattr(self, name) for name in Rules.model_fields if name in names}
+        rules = super().course_rules(options)
         keeps_one = formula_for(self.algorithm).spills == "all but one"
         if keeps_one and not self.partitions and self.hash not in HASH_NAMES:
             # Hybrid would choose its own number of partitions, and fold a typed `k % 3` into it.
