@@ -5,8 +5,11 @@ rows that hash to it are joined at once. So one k-th of both inputs is neither w
 back. If partition 0 outgrows its frames it goes to disk after all, and the run becomes Grace's.
 """
 
+import numpy as np
+
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import PAIR_LINES, join_pair, next_split
+from engine.common.arrays import Ints, Mask
 from engine.costs import cost
 from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
@@ -24,21 +27,19 @@ def hybrid(db: Database, build: File, probe: File) -> None:
         db.decide("fits", f"All of {build.name} fits in memory, so nothing is written.", build)
         build_and_probe(db, build, probe)
         return
-    for label, r, s in partition(db, build, probe, plan_split(db, build)):
+    k, cause = choose_partitions(db, build)
+    split = keep_partition_0(db, build, k, cause) or split_as_grace(db, build)
+    # Partition 0 is joined during this pass, so only the others are left on disk.
+    for label, r, s in partition(db, build, probe, split):
         join_pair(db, r, s, label)
 
 
-def plan_split(db: Database, build: File) -> Split:
-    budget, k, cause = db.budget, db.plan.partitions, Cause.RESIDENT
-    if (pages := db.settings.estimated_pages) and pages != build.pages:
-        k, cause = partitions_for(db, pages), Cause.WRONG_ESTIMATE
-        db.ledger.blame(cause, db.now())
-        db.decide("plan", f"The plan takes {build.name} to have {pages:,} pages.", build)
+def keep_partition_0(db: Database, build: File, k: int, cause: Cause) -> Split | None:
+    """One buffer reads and k - 1 write. The frames that are left hold partition 0, if any are."""
+    budget = db.budget
     frames = budget.pages_in(budget.memory - k * budget.buffer - budget.output)
     if k < (2 if cause is Cause.RESIDENT else 1) or frames < budget.buffer:
-        reason = f"{budget.memory:,} frames cannot hold a partition of {build.name} and the buffers"
-        db.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
-        return next_split(db, build, "")
+        return None
     function = db.hashes.after(None, k, at_most=k)
     db.decide(
         "plan",
@@ -46,16 +47,36 @@ def plan_split(db: Database, build: File) -> Split:
         f"{frames:,} spare frames, and need never go to disk.",
         build,
     )
-    resident = Resident("partition 0", frames, lambda _, part: part == 0, cause, True)
+    resident = Resident("partition 0", frames, stays_in_memory, cause, is_partition_0=True)
     unplanned = Cause.OVERSIZED if cause is Cause.RESIDENT else cause
     return Split(function, resident=resident, unplanned=unplanned)
 
 
+def stays_in_memory(keys: Ints, partitions: Ints) -> Mask:
+    """A build row that stays goes into the hash table, and a probe row probes it at once."""
+    return np.equal(partitions, 0)
+
+
+def split_as_grace(db: Database, build: File) -> Split:
+    reason = f"{db.budget.memory:,} frames cannot hold a partition of {build.name} and the buffers"
+    db.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
+    return next_split(db, build, "")
+
+
+def choose_partitions(db: Database, build: File) -> tuple[int, Cause]:
+    """How many, and what to blame if partition 0 does not come out as the formula has it."""
+    if not (pages := db.settings.estimated_pages) or pages == build.pages:
+        return db.plan.partitions, Cause.RESIDENT
+    db.ledger.blame(Cause.WRONG_ESTIMATE, db.now())
+    db.decide("plan", f"The plan takes {build.name} to have {pages:,} pages.", build)
+    return partitions_for(db, pages), Cause.WRONG_ESTIMATE
+
+
 def partitions_for(db: Database, pages: int) -> int:
     """The formula's choice for a build side of this size."""
-    scenario = db.settings
-    sizes = {"r_pages": pages, "s_pages": pages, "memory": scenario.memory}
-    priced = cost(book=scenario.book, algorithm="hybrid", **sizes, **scenario.course_rules())
+    settings = db.settings
+    sizes = {"r_pages": pages, "s_pages": pages, "memory": settings.memory}
+    priced = cost(book=settings.book, algorithm="hybrid", **sizes, **settings.course_rules())
     return priced.plan.partitions
 
 

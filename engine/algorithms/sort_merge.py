@@ -15,35 +15,35 @@ from engine.machine.storage import File
 from engine.primitives.bit_filter import use_filter
 from engine.primitives.database import Database
 from engine.primitives.sorting.merge_join import merge_join
-from engine.primitives.sorting.sort import make_runs, merge_runs
+from engine.primitives.sorting.sort import make_sorted_runs, merge_pass
 
 
 def sort_merge(db: Database, outer: File, inner: File) -> None:
     sides = []
     for file in filtered(db, outer, inner):
-        runs = first_runs(db, file)
-        while len(runs) > 1:
-            runs = merge_runs(db, runs)
-        sides.append(runs)
+        sorted_runs = first_pass(db, file)
+        while len(sorted_runs) > 1:
+            sorted_runs = merge_pass(db, sorted_runs)
+        sides.append(sorted_runs)
     merge_join(db, *sides)
 
 
 def refined(db: Database, outer: File, inner: File) -> None:
     sides = []
     for file in filtered(db, outer, inner):
-        runs = first_runs(db, file)
-        while len(runs) > 1 and runs[0].level < db.ledger.planned_passes[file.input]:
-            runs = merge_runs(db, runs)
-        sides.append(runs)
+        sorted_runs = first_pass(db, file)
+        while len(sorted_runs) > 1 and sorted_runs[0].level < db.ledger.planned_passes[file.input]:
+            sorted_runs = merge_pass(db, sorted_runs)
+        sides.append(sorted_runs)
     while sum(map(len, sides)) * db.budget.buffer + db.budget.output > db.budget.memory:
         longer = len(sides[1]) > len(sides[0])
-        sides[longer] = merge_runs(db, sides[longer])
+        sides[longer] = merge_pass(db, sides[longer])
     merge_join(db, *sides)
 
 
-def first_runs(db: Database, file: File) -> list[File]:
+def first_pass(db: Database, file: File) -> list[File]:
     if db.inputs.stored_order(file.input) is None:
-        return make_runs(db, file)
+        return make_sorted_runs(db, file)
     db.decide("sorted", f"{file.name} is stored in key order, so its sort is skipped.", file)
     return [file] if len(file) else []
 

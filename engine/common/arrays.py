@@ -20,6 +20,12 @@ def narrowed(numbers: NDArray[Any]) -> NDArray[Any]:
         return numbers
 
 
+def divided(numbers: Ints, size: int) -> tuple[Ints, Ints]:
+    """As `divmod`. numpy divides by a constant several times faster than it takes remainders."""
+    whole = numbers // size
+    return whole, numbers - whole * size
+
+
 def starts_of(lengths: Ints) -> Ints:
     """Where each of these lengths starts, when they are laid end to end."""
     starts: Ints = np.cumsum(lengths) - lengths

@@ -27,9 +27,14 @@ def event_frames(run: Run) -> Iterator[pd.DataFrame]:
     """A row per event, with its step as the first column."""
     _check("events", len(run.trace), limits.MAX_EXPORTED_EVENTS)
     return (
-        run.trace.to_frame(at, at + _WINDOW_EVENTS).reset_index()
+        _as_text(run.trace.to_frame(at, at + _WINDOW_EVENTS)).reset_index()
         for at in range(0, max(len(run.trace), 1), _WINDOW_EVENTS)
     )
+
+
+def _as_text(events: pd.DataFrame) -> pd.DataFrame:
+    """A file has one type for a column, and each window has its own categories."""
+    return events.astype(dict.fromkeys(events.select_dtypes("category"), "str"))
 
 
 def _check(what: str, count: int, limit: int) -> None:

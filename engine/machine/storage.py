@@ -30,8 +30,8 @@ class File:
     # Weak, as a cycle would keep a finished run's rows until Python next looks for cycles.
     _batch: "Callable[[], Batch | None]" = lambda: None
     part: int = -1  # its place in the batch
-    sealed: int = 0  # the tick by which all of it is on disk
-    retired: int = NEVER  # the tick from which nothing needs it
+    sealed: int = 0  # the section of the trace by which all of it is on disk
+    retired: int = NEVER  # the section from which nothing needs it
     captions: Sequence[str] | None = None  # an index has a caption for each page, and no rows
 
     def __len__(self) -> int:
@@ -58,10 +58,10 @@ class File:
 
 @dataclass(eq=False)
 class Batch:
-    """The files that one pass writes: the partitions of both inputs, or one input's runs."""
+    """The files that one pass writes: the partitions of both inputs, or one input's sorted runs."""
 
-    kind: Literal["partition", "run"]
-    born: int  # its first tick
+    kind: Literal["partition", "sorted"]
+    born: int  # its first section
     hash: "Hash | None" = None
     label: str = ""  # of the partition that it splits
     files: dict[int, list[File]] = field(default_factory=dict)  # by input, build side first
@@ -70,7 +70,7 @@ class Batch:
     resident_rows: dict[int, int] = field(default_factory=dict)  # of partition 0, by input
 
 
-Role = Literal["input", "output", "table", "block", "buffer", "run", "group", "index", "pool"]
+Role = Literal["input", "output", "table", "block", "buffer", "merge", "group", "index", "pool"]
 Wish = tuple[Role, int, int]  # what frames are for, how many, and for which input
 
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from engine.common.arrays import Ints, places_in_parts, spread, stable_order, starts_of
+from engine.common.arrays import Ints, divided, places_in_parts, spread, stable_order, starts_of
 from engine.common.rounding import ceil_div
 from engine.machine.storage import File
 from engine.trace.events import Action
@@ -33,7 +33,7 @@ class Buffers:
         places = cache(lambda: places_in_parts(self._part, len(self._sizes)))
 
         def columns(which: Ints) -> Fields:
-            page, slot = np.divmod(places()[which], self._file.rows_per_page)
+            page, slot = divided(places()[which], self._file.rows_per_page)
             return {**self._page(self._part[which], page), "row": rows[which], "slot": slot}
 
         return once(action, self._at, columns)
@@ -63,5 +63,5 @@ class Buffers:
             "bucket": part,
             "file": self._file.number + part,
             "page": page + self._written[part],
-            "frame": self._first_frame[part] + page % self._frames_each,
+            "frame": self._first_frame[part] + divided(page, self._frames_each)[1],
         }

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.common.arrays import Ints, Mask, spread, starts_of
+from engine.common.arrays import Ints, Mask, divided, spread, starts_of
 from engine.common.rounding import ceil_div
 from engine.machine.storage import File
 from engine.primitives.database import Database
@@ -32,8 +32,8 @@ class Scan:
 
     def place(self, positions: Ints) -> Fields:
         """The event fields that say which rows these are, and where."""
-        page, slot = np.divmod(positions + self.start, self.file.rows_per_page)
-        return {**self._page(page), "row": self.rows[positions], "slot": slot}
+        page, slot = divided(positions + self.start, self.file.rows_per_page)
+        return {**self._page(page), "row": self.rows.take(positions), "slot": slot}
 
     def reads(self, action: Action = Action.READ, burst: int = 1) -> Statement:
         """Read each page just before its first row is needed, `burst` pages at a time."""
@@ -59,7 +59,8 @@ class Scan:
         return self.each(Action.EMIT_ALONE, np.flatnonzero(chosen))
 
     def _page(self, page: Ints) -> Fields:
-        frame = self.frames.start + (page - self._first_page) % max(len(self.frames), 1)
+        nth = divided(page - self._first_page, len(self.frames))[1] if len(self.frames) > 1 else 0
+        frame = self.frames.start + nth
         return {"input": self.file.input, "file": self.file.number, "page": page, "frame": frame}
 
 
@@ -84,14 +85,10 @@ class Pieces(Scan):
         return positions + (self._turns - self._positions).take(self.piece.take(positions))
 
     def place(self, positions: Ints) -> Fields:
-        piece, size = self.piece.take(positions), self.file.rows_per_page
+        piece = self.piece.take(positions)
         in_file = positions + (self._starts - self._positions).take(piece)
-        page = in_file // size
-        return {
-            **self._pages(piece, page),
-            "row": self.rows.take(positions),
-            "slot": in_file - page * size,
-        }
+        page, slot = divided(in_file, self.file.rows_per_page)
+        return {**self._pages(piece, page), "row": self.rows.take(positions), "slot": slot}
 
     def reads(self, action: Action = Action.READ, burst: int = 1) -> Statement:
         """A piece that starts inside a page finds that page in memory."""

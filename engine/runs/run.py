@@ -89,7 +89,7 @@ class Run:
     def emitted(self, first: int, stop: int) -> list[Ints]:
         """The same numbers as `result_pairs`, for some rows, in the order of the trace."""
         events = self.trace.series.numbered(EMITS, first, stop)
-        return self._rows_in({name: events[name] for name in ("input", "row", "other", "slot")})
+        return self._rows_in({name: events[name] for name in ("input", "row", "other", "third")})
 
     def audit(self) -> list[tuple[int, ...]]:
         """Check every event, slowly, and return the rows of each input that each emit joins."""
@@ -156,7 +156,7 @@ class Run:
         if len(self.inputs.files) < 3:
             return [np.where(side == each, row, other) for each in (0, 1)]
         firsts = np.array([self.inputs.first_row(each) for each in range(3)])
-        return list(np.sort([row + firsts[side], other, emits["slot"]], axis=0) - firsts[:, None])
+        return list(np.sort([row + firsts[side], other, emits["third"]], axis=0) - firsts[:, None])
 
     def _step(self, moment: Moment) -> int:
         start = self.trace.step_of(moment.section)

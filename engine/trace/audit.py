@@ -221,7 +221,7 @@ class Audit:
     def _emit(self, action: Action, event: Event, row: Row) -> None:
         partners = {self._other(event)} if action is A.EMIT else set()
         if len(self.inputs.files) == 3:
-            partners.add(self.inputs.resolve(0, event.slot))
+            partners.add(self.inputs.resolve(0, event.third))
         self._in_memory(*partners)
         self.require(partners <= self.matched[row], "rows are emitted that were not found to match")
         if len(partners) == 1:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.arrays import Ints
+
 
 class Action(IntEnum):
     READ = auto()  # a page of a scan or of a sorted run
@@ -87,8 +89,9 @@ class Event(NamedTuple):
     file: int  # file, page, frame and slot say where the row is, or where it goes
     page: int
     frame: int
-    slot: int  # when three rows are emitted: the third
+    slot: int  # a row's place on its page
     worker: int
+    third: int  # a three-way join emits this row too
 
 
 EVENT = np.dtype([(name, np.int32) for name in Event._fields])
@@ -97,14 +100,17 @@ Listing = NDArray[np.int32]  # field by field, which is the quicker to make
 FIELD = {name: nth for nth, name in enumerate(Event._fields)}
 
 
-def listing(parts: list[tuple[int, dict[str, Any]]]) -> Listing:
-    """Each part is a number of events, and the fields that apply to them."""
-    table, start = np.full((len(FIELD), sum(count for count, _ in parts)), -1, np.int32), 0
-    table[FIELD["worker"]] = 0
-    for count, fields in parts:
-        for name, values in fields.items():
-            table[FIELD[name], start : start + count] = values
-        start += count
+def listing(parts: list[tuple[int, dict[str, Any]]], order: Ints) -> Listing:
+    """Each part is a number of events, and the fields that apply to them. They go in `order`."""
+    table, unordered = np.empty((len(FIELD), len(order)), np.int32), np.empty(len(order), np.int32)
+    for name, column in zip(FIELD, table, strict=True):
+        if any(name in fields for _, fields in parts):
+            start = 0
+            for count, fields in parts:
+                unordered[start : (start := start + count)] = fields.get(name, -1)
+            unordered.take(order, out=column, mode="clip")  # to clip is quicker than to check
+        else:
+            column[:] = 0 if name == "worker" else -1
     return table
 
 

@@ -10,7 +10,7 @@ from weakref import ref
 
 import numpy as np
 
-from engine.common.arrays import Ints
+from engine.common.arrays import NOTHING, Ints
 from engine.trace.events import (
     ALL,
     EMITS,
@@ -133,7 +133,8 @@ class OpenLoop:
 
     def _expand(self, first: int, stop: int, actions: Actions = ALL, net: bool = False) -> Listing:
         """The events of these turns, from each statement that has one of these actions."""
-        parts, keys, line = [], [], 0
+        parts, line = [], 0
+        keys: list[Ints] = [NOTHING]  # by turn, then by line of the loop's body, then by `order`
         for statement in self.statements:
             line += not statement.interleaved
             if actions.isdisjoint(statement.counts) or (net and statement.lasting == "none"):
@@ -151,7 +152,7 @@ class OpenLoop:
                 keys.append(
                     statement.at.take(which).astype(np.int64) << 32 | (line << 26) + 1 + order
                 )
-        events = listing(parts)
+        events = listing(parts, np.concatenate(keys).argsort(kind="stable"))
         if self._workers:
             self._workers.sign(events)
-        return events.take(np.concatenate(keys).argsort(kind="stable"), axis=1) if keys else events
+        return events

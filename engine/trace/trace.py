@@ -1,6 +1,6 @@
 """The whole record of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
@@ -85,11 +85,11 @@ class Trace:
         reason = np.full(len(steps), -1, np.int32)
         reason[decisions] = range(len(reasons))
         in_phase = np.diff(np.append(self.phase_starts, stop).clip(first, stop))
-        phase = np.arange(len(self.phases)).repeat(in_phase)
+        phases = _names([phase.name for _, phase in self.phases], np.flatnonzero(in_phase))
         columns = {
-            "kind": _names(["", *(KIND_OF[action] for action in Action)], events["action"]),
-            "action": _names(["", *(action.name.lower() for action in Action)], events["action"]),
-            "phase": _names([phase.name for _, phase in self.phases], phase),
+            "kind": _names([None, *(KIND_OF[action] for action in Action)], events["action"]),
+            "action": _names([None, *(action.name.lower() for action in Action)], events["action"]),
+            "phase": phases.repeat(in_phase[in_phase > 0]),
             "input": _names(list(SIDES), events["input"]),
             "file": _names([file.name for file in self.files], events["file"]),
             **{
@@ -129,11 +129,8 @@ class Trace:
         return dict(zip(numbers, reversed(phases), strict=True))
 
 
-def _names(names: list[str], numbers: Ints) -> pd.Categorical:
+def _names(names: Sequence[str | None], numbers: Ints) -> pd.Categorical:
     """The name with each number; -1 has none. As categories, each is stored only once."""
-    numbers, used = numbers.astype(np.intp, copy=False), np.zeros(len(names) + 1, bool)
-    used[numbers] = True
-    codes, categories = pd.factorize(pd.Index([*names, None], dtype="str")[used], sort=True)
-    by_number = np.full(len(used), -1, np.min_scalar_type(-len(categories) - 1))
-    by_number[used] = codes
-    return pd.Categorical.from_codes(by_number.take(numbers), categories, validate=False)
+    codes, categories = pd.factorize(pd.Index([*names, None], dtype="str"), sort=True)
+    narrow = codes.astype(np.min_scalar_type(-len(categories) - 1))
+    return pd.Categorical.from_codes(narrow.take(numbers), categories, validate=False)

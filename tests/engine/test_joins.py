@@ -13,8 +13,9 @@ import engine
 from engine.algorithms import ALGORITHMS
 from engine.costs.books import BOOKS
 from engine.machine.matching import KEEPS
+from engine.machine.settings import Settings
 from engine.trace.events import Action, listed
-from tests.engine.random_joins import HOT_OR_SPREAD, join_if_possible, join_options, tables
+from tests.engine.random_joins import HOT_OR_SPREAD, OPTIONS, join_if_possible, join_options, tables
 
 SQL = {
     "inner": "select R.i, S.j from R join S on {on}",
@@ -120,3 +121,16 @@ def test_pairs_counted_together_have_the_events_and_rows_of_each_alone(algorithm
     left, right = (table.frame for table in run.inputs.tables)
     rows = (frame.astype("Int64") for frame in (run.result, left.merge(right, "outer", "k")))
     pd.testing.assert_frame_equal(*(f.sort_values(list(f), ignore_index=True) for f in rows))
+
+
+def test_the_random_joins_draw_every_setting():
+    assert set(Settings.model_fields) - set(OPTIONS) == {"algorithm", "aggregate"}
+
+
+@pytest.mark.parametrize("how", KEEPS)
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_filter_and_a_key_that_fills_the_build_side(algorithm, how):
+    data = {"r_rows": 12, "s_rows": 12, "hot_share": 1, "skewed": "right", "build": "right"}
+    run = engine.join(**data, memory=4, algorithm=algorithm, filter_bits=16, how=how)
+    rows = {"inner": 12, "left": 12 + 11, "right": 12, "full": 12 + 11, "semi": 1, "anti": 11}[how]
+    assert run.result_rows == len(run.result) == len(run.audit()) == rows

@@ -1,4 +1,4 @@
-"""Two runs on one I/O clock. At each tick, both have moved the same number of pages."""
+"""Two runs on one I/O clock. At each stop, both have moved the same number of pages."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,14 +11,14 @@ from visualizer.scene.scene import picture
 from visualizer.scene.state.colours import colour
 from visualizer.scene.window import AHEAD, AT_ONCE, Request
 
-MOST_TICKS = 600  # a longer race takes several I/Os to a tick
-WHOLE_RACE = 100  # ticks that are sent at once
+MOST_STOPS = 600  # a longer race takes several I/Os to a stop
+WHOLE_RACE = 100  # stops that are sent at once
 
 
 def clock(runs: Sequence[Run]) -> list[int]:
-    """The I/Os done at each tick. A run's finish always has a tick of its own."""
+    """The I/Os done at each stop. A run's finish always has a stop of its own."""
     longest = max(*(run.io for run in runs), 1)
-    stride = ceil_div(longest, MOST_TICKS)
+    stride = ceil_div(longest, MOST_STOPS)
     return sorted({*range(1, longest, stride), *(max(run.io, 1) for run in runs)})
 
 
@@ -28,19 +28,19 @@ def step_at(run: Run, io: int) -> int:
 
 
 def window(runs: Sequence[Run], request: Request) -> dict[str, Any]:
-    """The ticks around the one asked for, in the form that the player's cursor takes."""
+    """The stops around the one asked for, in the form that the player's cursor takes."""
     times = clock(runs)
-    tick = request.step + (request.direction if request.mark else 0)
-    tick = min(max(tick, 0), len(times) - 1)
+    stop = request.step + (request.direction if request.mark else 0)
+    stop = min(max(stop, 0), len(times) - 1)
     behind, ahead = (AHEAD if request.ahead else AT_ONCE)["page"][:: request.direction]
-    ticks = range(len(times))
-    if len(ticks) > WHOLE_RACE:
-        ticks = ticks[max(tick - behind, 0) : tick + ahead + 1]
+    stops = range(len(times))
+    if len(stops) > WHOLE_RACE:
+        stops = stops[max(stop - behind, 0) : stop + ahead + 1]
     return {
-        "stops": [{"step": each, "io": times[each], "marks": ["page"]} for each in ticks],
-        "lanes": [_lane(run, [step_at(run, times[each]) for each in ticks]) for run in runs],
+        "stops": [{"step": each, "io": times[each], "marks": ["page"]} for each in stops],
+        "lanes": [_lane(run, [step_at(run, times[each]) for each in stops]) for run in runs],
         "unit": "page",
-        "step": tick,
+        "step": stop,
         "serial": request.serial,
     }
 

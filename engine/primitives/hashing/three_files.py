@@ -102,7 +102,7 @@ def _probing(db: Database, scan: Scan, table: HashTable, sides: list[int]) -> li
         rows = {
             "row": probes.rows[which],
             "other": partners[start[which] + first],
-            "slot": partners[start[which] + firsts[which] + second],
+            "third": partners[start[which] + firsts[which] + second],
         }
         return Expansion(which, {"action": Action.EMIT, "input": probes.side, **rows})
 

@@ -15,7 +15,7 @@ from engine.common.rounding import ceil_div
 from engine.machine.matching import Candidates, Matches
 from engine.machine.storage import File, Lease
 from engine.primitives.database import Database
-from engine.primitives.sorting.merger import RunReader
+from engine.primitives.sorting.merger import Merger
 from engine.primitives.sorting.sort import places_of
 from engine.primitives.walk import walk
 from engine.trace.events import Action
@@ -30,8 +30,8 @@ def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
     pool, side, burst = db.pool, db.inputs.build, db.budget.buffer
     with pool.scope():
         leases = [
-            pool.take("run", len(outer) * burst, side),
-            pool.take("run", len(inner) * burst, 1 - side),
+            pool.take("merge", len(outer) * burst, side),
+            pool.take("merge", len(inner) * burst, 1 - side),
             db.pool.take(*db.output),
         ]
         again = partial(_Merge, db, (outer, inner), tuple(leases), pool.memory - pool.used)
@@ -58,14 +58,14 @@ class _Merge:
     def __init__(
         self,
         db: Database,
-        runs: tuple[list[File], list[File]],
+        sorted_runs: tuple[list[File], list[File]],
         leases: tuple[Lease, ...],
         spare: int,
     ) -> None:
         self.matcher, self.burst = db.matcher, db.budget.buffer
         self.outer, self.inner = outer, inner = [
-            RunReader(lease.input, own, places_of(db, own), lease.frames, self.burst, len(own) or 1)
-            for lease, own in zip(leases, runs, strict=False)
+            Merger(lease.input, own, places_of(db, own), lease.frames, self.burst, len(own) or 1)
+            for lease, own in zip(leases, sorted_runs, strict=False)
         ]
         self.size = db.disk.rows_per_page[inner.side]
         # For each row, where its key's group starts and ends in the other input.
@@ -79,8 +79,8 @@ class _Merge:
         self.nth = np.arange(len(inner)) - group_bounds(inner.places, inner.places)[0]
 
         # Once one input is used up, the other is read on only if its unmatched rows are wanted.
-        def reached(reader: RunReader, turn: Ints, other_remains: Mask) -> Ints:
-            wanted = self.matcher.keeps[reader.side] == "unmatched"
+        def reached(merger: Merger, turn: Ints, other_remains: Mask) -> Ints:
+            wanted = self.matcher.keeps[merger.side] == "unmatched"
             return turn if wanted else turn[other_remains]
 
         self.outer_turn = reached(outer, outer_turn, self.low < len(inner))
@@ -155,21 +155,21 @@ class _Merge:
     def _rereads(self) -> Statement:
         """Go back to each run's page at the start of the group, then refill as the first time."""
         inner, burst = self.inner, self.burst
-        after, db, page = inner.refill_after, inner.refill_run, inner.refill_page
+        after, source, page = inner.refill_after, inner.refill_source, inner.refill_page
         if not len(self.backing_up):
-            after = db = page = NOTHING
+            after = source = page = NOTHING
         start = after - self.nth[after]
-        first = np.unique(start * (int(db.max(initial=0)) + 1) + db, return_index=True)[1]
+        first = np.unique(start * (int(source.max(initial=0)) + 1) + source, return_index=True)[1]
         owner, offset = spread(np.full(len(first), burst))
         back = first[owner]
         start, order = np.append(start[back], start), np.append(back * 0 - 1, self.nth[after])
-        db, page = np.append(db[back], db), np.append(page[back] - burst + offset, page)
+        source, page = np.append(source[back], source), np.append(page[back] - burst + offset, page)
         by_group = np.argsort(start, kind="stable")
         low, high = group_bounds(self.low[self.backing_up], start[by_group])
 
         def columns(nth: Ints) -> Fields:
             read = by_group[nth]
-            return {**inner.page(db[read], page[read]), "order": order[read]}
+            return {**inner.page(source[read], page[read]), "order": order[read]}
 
         statement = ranges(
             Action.REREAD, self.outer_turn[self.backing_up], low, high - low, columns
@@ -177,6 +177,6 @@ class _Merge:
         return replace(statement, lasting="none")
 
 
-def _unequal(reader: RunReader, positions: Ints, at: Ints, others: Ints) -> Statement:
+def _unequal(merger: Merger, positions: Ints, at: Ints, others: Ints) -> Statement:
     """Each row is compared with the other input's current row, and found to be smaller."""
-    return once(Action.ADVANCE, at, lambda i: {**reader.place(positions[i]), "other": others[i]})
+    return once(Action.ADVANCE, at, lambda i: {**merger.place(positions[i]), "other": others[i]})

@@ -1,4 +1,4 @@
-// Two stages under one set of controls. The cursor's steps are the ticks of race.py.
+// Two stages under one set of controls. The cursor's steps are the stops of race.py.
 import { speedMenu } from "./controls.js";
 import { element, number } from "./dom.js";
 import { feed } from "./feed.js";

@@ -36,7 +36,7 @@ class MemoryView:
         right = Box(middle.right[0], inner.y, inner.right[0] - middle.right[0], inner.height)
         self.filter = Box(inner.x, inner.y + inner.height, inner.width, FILTER_HEIGHT)
         leases = [lease for lease in segment.leases if lease.frames and lease.role != "pool"]
-        runs = [lease for lease in leases if lease.role == "run"]
+        runs = [lease for lease in leases if lease.role == "merge"]
         on_right = [x for x in leases if x.role in ("buffer", "block", "group", "index")]
         on_right = runs[1:] + on_right
         on_left = sorted((x for x in leases if x not in on_right), key=lambda x: x.role == "output")
@@ -165,7 +165,7 @@ class MemoryView:
             "table": f"{'entries' if operator and operator.groups else 'build side'}: {side}",
             "block": f"pages of {side}",
             "buffer": "output buffers" if len(lease.frames) > 1 else "output buffer",
-            "run": f"runs of {side}" if len(lease.frames) > 1 else f"sorted {side}",
+            "merge": f"runs of {side}" if len(lease.frames) > 1 else f"sorted {side}",
             "group": "group of equal keys",
             "index": "index page",
             "pool": "frames shared by the partitions",
@@ -210,7 +210,7 @@ class MemoryView:
             file = state.files[frame.file]
             if frame.file >= 0 and file.captions:
                 shapes.append(words(grid.cell(nth), file.captions[frame.page]))
-            passing = lease.role in ("input", "run", "block") and file.sealed <= state.section
+            passing = lease.role in ("input", "merge", "block") and file.sealed <= state.section
             for slot, row in enumerate(frame.rows.tolist()):
                 done = " done" if passing and state.settled[frame.input][row] else ""
                 at = self._pages.slot(grid, nth, slot)

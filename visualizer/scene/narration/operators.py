@@ -119,7 +119,7 @@ def _three_way(state: State, labels: Labels, key: str) -> str | None:
     ours, inputs = f"{SIDES[event.input]}'s {key}", state.run.inputs
     other = SIDES[inputs.resolve(0, event.other)[0]]
     if state.action is A.EMIT:
-        third = SIDES[inputs.resolve(0, event.slot)[0]]
+        third = SIDES[inputs.resolve(0, event.third)[0]]
         return f"{ours} has a match in {other} and in {third}: row {state.emitted:,} of the result."
     both = f"{ours} and {other}'s {labels.key(0, event.other)}"
     if state.action is A.MATCH:

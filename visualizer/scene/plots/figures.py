@@ -78,7 +78,7 @@ def series(name: str, labels: list[str], colours: list[str], *, numbered: bool =
 
 def file_series(files: list[File], labels: Labels, *, hatched: bool, numbered: bool = True) -> Json:
     """A bar for each file of one input, in the colour that it has on the stage."""
-    first = 1 if files and files[0].batch and files[0].batch.kind == "run" else 0
+    first = 1 if files and files[0].batch and files[0].batch.kind == "sorted" else 0
     tones = [labels.tone(file) for file in files[:MOST_BARS]]
     colours = [GREY if tone == "plain" else COLOURS[int(tone[1:])] for tone in tones] or [GREY]
     name = SIDES[files[0].input] if files else ""

@@ -21,7 +21,7 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
     if (batch := state.batch) is None:
         _add_inputs(track, state)
         return
-    if batch.kind == "run" and len(state.files) <= MOST_BARS // 2:
+    if batch.kind == "sorted" and len(state.files) <= MOST_BARS // 2:
         _add_all_runs(track, state)
         return
     side, files = next(iter(batch.files.items()))  # only the build side has to fit
@@ -30,7 +30,7 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
 
     def make() -> Json:
         data = [file_series(files, labels, hatched=False, numbered=False)]
-        if batch.kind == "run":
+        if batch.kind == "sorted":
             title, limit = f"Runs of {SIDES[side]} against memory", ("M", budget.memory)
         else:
             title, limit = f"Skew: {SIDES[side]}'s partitions against memory", ("fits", budget.room)
