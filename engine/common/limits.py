@@ -9,6 +9,9 @@ MAX_TRIPLES = 2_500_000  # in one file
 MAX_TREE_TABLES = 12
 MAX_ORDERED_TABLES = 6  # in a chain whose orders are all run: 42 of them
 MAX_THREE_WAY_ROUNDS = 2_000  # of chunks, for one partition that cannot be split
+MAX_WHERE_CHARACTERS = 6_000  # as many as a link can have
+MAX_WHERE_TESTS = 40  # comparisons, each of which reads its columns
+MAX_WHERE_DEPTH = 16  # of parentheses
 MAX_TESTED_PAIRS = 200_000_000  # with equal keys, for a `where` that no ordering can answer
 MAX_EVENTS = 5_000_000  # in one `to_frame` call
 

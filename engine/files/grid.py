@@ -15,7 +15,7 @@ from engine.common.words import counted
 from engine.files.header import Row, find_header, is_export_detail
 from engine.files.totals import ends_in_sums, has_totals_label
 from engine.tables.cells import TEXT
-from engine.tables.keys import NUMBER
+from engine.tables.spelling import NUMBER
 from engine.tables.table import Table, check_names, check_size
 
 Place = Callable[[int], str]  # from a row's index to words such as "staff.csv, line 3"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from statistics import median_low
 
-from engine.tables.keys import FORMATTED_NUMBER, NUMBER
+from engine.tables.spelling import FORMATTED_NUMBER, NUMBER
 
 Row = Sequence[str]
 

@@ -208,4 +208,5 @@ def _digits(keys: Keys, code: int) -> str:
 
 def _source(keys: Keys, code: int) -> str:
     """Where k comes from, when the key is not a whole number."""
-    return "" if keys.whole else f"{keys.label(code)} adds up to {_digits(keys, code)}; "
+    label, digits = keys.label(code), _digits(keys, code)
+    return "" if label == digits else f"{label} adds up to {digits}; "

@@ -109,7 +109,7 @@ class Matcher:
         if not (r.any() and s.any()):
             return replace(self, met=met)
         if first is None:  # R's value is below S's only if both rows are early
-            second = Predicate("", ">=", (1 - r.astype(np.int64), s.astype(np.int64)), {})
+            second = Predicate("", ">=", (1 - r.astype(np.int64), s.astype(np.int64)))
         else:
             passes = first.rest or (lambda _, __: np.array(True))
             second = replace(first, rest=lambda i, j: passes(i, j) & ~(r[i] & s[j]))

@@ -81,6 +81,7 @@ class JoinTree:
         """`options` are a scenario's, and apply to every join."""
         self.query, self.order = query, read_order(order, len(query.keys))
         self.settings = settings = _settings(options)
+        self._key_types = query.key_types(settings.key_type)
         self.steps: list[Step] = []
         per_page = settings.rows_per_page or settings.page_sizes(max(map(len, query.tables)))[:1]
         operands = [
@@ -146,6 +147,7 @@ class JoinTree:
                 s_rows=None,
                 inputs=(left.table, right.table),
                 on=tuple(key_text([pair]) for pair in self.query.keys[join - 1]),
+                key_type=self._key_types[join - 1],
                 rows_per_page=(left.rows_per_page, right.rows_per_page),
             )
         )
@@ -162,7 +164,7 @@ class JoinTree:
 
     def _distinct_keys(self, join: int) -> int:
         left, right = self.query.tables[join - 1 : join + 1]
-        keys = encode_keys([left.frame, right.frame], self.query.keys[join - 1])
+        keys = encode_keys([left, right], self.query.keys[join - 1], self._key_types[join - 1])
         return max(1, *(int(np.count_nonzero(np.bincount(c[c >= 0]))) for c in keys.codes))
 
 

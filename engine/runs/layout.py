@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pandas as pd
 
 from engine.machine.inputs import Inputs
 from engine.machine.storage import Disk
@@ -35,13 +34,9 @@ def lay_out(scenario: Scenario) -> Inputs:
     columns: Sequence[tuple[str, ...]]
     if operator := scenario.operator:
         columns = operator_columns(operator, given, on)
-        keys = encode_keys([table.frame for table in tables], columns, operator.groups)
-    elif scenario.has_key:
-        columns = key_columns(tables[0], tables[1], on)
-        keys = encode_keys([table.frame for table in tables], columns)
-    else:  # one key for every row, so that every pair is left to the predicate
-        same = [pd.DataFrame({"k": np.zeros(len(table), np.int64)}) for table in tables]
-        columns, keys = [], encode_keys(same, [("k", "k")])
+    else:
+        columns = key_columns(tables[0], tables[1], on) if scenario.has_key else []
+    keys = encode_keys(tables, columns, scenario.key_type, bool(operator and operator.groups))
     r_size, s_size = scenario.page_sizes(max(map(len, tables)))
     disk = Disk((r_size, s_size, s_size)[: len(tables)])
     files = tuple(
@@ -50,7 +45,8 @@ def lay_out(scenario: Scenario) -> Inputs:
     )
     smaller = int(files[-1].pages < files[0].pages)
     build = {"left": 0, "right": 1, "smaller": smaller}[scenario.build]
-    predicate = parse_predicate(scenario.where, tables) if scenario.where else None
+    where = scenario.where
+    predicate = parse_predicate(where, tables, scenario.key_type, len(columns)) if where else None
     inputs = Inputs(tables, columns, keys, predicate, disk, files, build)
     for side, wanted in enumerate((scenario.r_sorted, scenario.s_sorted)[: len(files)]):
         if wanted:

@@ -13,7 +13,7 @@ from engine.common.options import CommaList, Options, option
 from engine.costs.rules import restated
 from engine.machine.settings import Positive, Settings
 from engine.runs.operator_examples import ALL_EXAMPLES
-from engine.tables.keys import KeyType
+from engine.tables.readings import KeyType
 from engine.tables.table import Table
 
 DEFAULT_EXAMPLE = "first-spill"

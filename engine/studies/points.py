@@ -111,7 +111,7 @@ def log_spaced(low: int, high: int, count: int) -> list[int]:
 
 def generated(scenario: Scenario, like: Point, r_pages: int, s_pages: int) -> Scenario:
     """The scenario on generated data of another size, with the pages of `like`."""
-    own_data = dict.fromkeys(("inputs", "on", "where", "example", "r_rows", "s_rows"))
+    own_data = dict.fromkeys(("inputs", "on", "key_type", "where", "example", "r_rows", "s_rows"))
     return scenario.changed(
         **own_data,
         r_pages=r_pages,

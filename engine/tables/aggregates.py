@@ -12,11 +12,14 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
+from engine.tables.cells import TEXT
 from engine.tables.keys import encode_keys
-from engine.tables.ordering import check_order
+from engine.tables.ordering import order_type
+from engine.tables.readings import KeyType, Side, mixed_zones
+from engine.tables.spelling import NUMBER
 from engine.tables.table import Table
 
-_FORM = re.compile(r"(count|sum|min|max|avg|average)\s*(?:\((.+)\))?", re.IGNORECASE | re.DOTALL)
+_FORM = re.compile(r"(count|sum|min|max|avg|average)\s*+(?:\((.+)\))?", re.IGNORECASE | re.DOTALL)
 
 
 class Aggregate:
@@ -36,12 +39,19 @@ class Aggregate:
         self.name, self._column = f"{function}({name})", table.frame[name]
         if self._column.dtype.kind in "iub":  # these cannot hold the NULL of an empty group
             self._column = self._column.convert_dtypes()
-        self._values = encode_keys([table.frame], [(name,)])  # they compare as keys do
-        is_text = "as text" in self._values.readings[0] and self._column.dtype.kind != "f"
-        if function in ("sum", "avg") and is_text:
-            raise JoinlabError(f"{self.name} needs numbers, and {self._values.readings[0]}")
-        if function in ("min", "max") and is_text:
-            check_order(self.name, [self._column])
+        self._values = encode_keys([table], [(name,)], [self._key_type(Side.of(table, name))])
+
+    def _key_type(self, side: Side) -> KeyType:
+        if self.function == "count":
+            return "text" if side.cells.type == TEXT else "number"
+        if self.function in ("min", "max"):
+            key_type = order_type(self.name, [side])
+            if key_type == "time" and (doubt := mixed_zones([side])):
+                raise JoinlabError(f"{doubt.problem} For {self.name}, give every time a zone.")
+            return key_type
+        if cell := side.stray(NUMBER):
+            raise JoinlabError(f"{self.name} needs numbers, and {cell} is not a plain number.")
+        return "number"
 
     def over(self, rows: Ints, groups: Ints, count: int) -> "pd.Series[Any]":
         """The value for each of `count` groups, where `rows[i]` is in `groups[i]`."""
@@ -60,6 +70,8 @@ class Aggregate:
             best[groups[best_last]] = rows[best_last]
             return pd.Series(self._column.array.take(best, allow_fill=True))
         totals = np.zeros(count, self._numbers.dtype)
+        if totals.dtype == object:  # adding a plain 0 would write out the zeros of 7e+999
+            totals[:] = Decimal("0e+9999")
         with localcontext(prec=MAX_PREC), np.errstate(invalid="ignore", over="ignore"):
             np.add.at(totals, groups, self._numbers[rows])
         if self.function == "avg":

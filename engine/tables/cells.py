@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from engine.common.errors import JoinlabError
 
 TEXT = pa.large_string()
+MOST_ZEROS = 30  # that are written out in place of an exponent
 _LAST_DENSE_FLOAT = 2**24  # up to here even a float32 holds every whole number
 
 
@@ -56,17 +57,26 @@ def cell_text(value: Any) -> str | None:
         return None
     if isinstance(value, float | np.floating):
         # A whole float is its exact value; any other is the shortest decimal that names it.
-        return str(int(value)) if value.is_integer() else np.format_float_positional(value)
+        if value.is_integer() and abs(float(value)) < 10**MOST_ZEROS:
+            return str(int(value))
+        return number_text(Decimal(str(value))) if np.isfinite(value) else str(value)
     if isinstance(value, int | Decimal) and not isinstance(value, bool):
-        return format(Decimal(value), "f")  # str() refuses an int past 4,300 digits
+        return number_text(Decimal(value))  # str() refuses an int past 4,300 digits
     if isinstance(value, np.datetime64):
         value = pd.Timestamp(value)
     if isinstance(value, datetime):
         moment = value.astimezone(UTC).replace(tzinfo=None) if value.tzinfo else value
         text = moment.isoformat(" ")
         text = text.rstrip("0") if "." in text else text
-        return f"{text}Z" if value.tzinfo else text.removesuffix(" 00:00:00")
+        return f"{text}Z" if value.tzinfo else text
     return str(pd.Timedelta(value) if isinstance(value, timedelta) else value)
+
+
+def number_text(number: Decimal) -> str:
+    """Written out, 7e+999 would take a thousand digits, so such a number keeps its exponent."""
+    exponent = number.as_tuple().exponent
+    far = isinstance(exponent, int) and max(exponent, -number.adjusted()) > MOST_ZEROS
+    return format(number, "e" if far else "f")
 
 
 def joined_bytes(texts: pa.Array) -> bytes:
@@ -104,8 +114,7 @@ def _cell_by_cell(column: "pd.Series[Any]") -> pa.Array:
 
 
 def _timestamps(values: pa.Array) -> pa.Array:
-    """The same moment reads the same in any unit and zone, and midnight reads as its date."""
+    """The same moment reads the same in any unit and zone."""
     if values.type.tz:
         values = values.cast(pa.timestamp(values.type.unit, "UTC"))
-    text = pc.replace_substring_regex(values.cast(TEXT), r"(?:\.0+|(\.\d*[1-9])0*)(Z?)$", r"\1\2")
-    return pc.replace_substring_regex(text, " 00:00:00$", "")
+    return pc.replace_substring_regex(values.cast(TEXT), r"(?:\.0+|(\.\d*[1-9])0*)(Z?)$", r"\1\2")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.common import limits
 from engine.common.errors import JoinlabError
-from engine.tables.keys import encode_keys
+from engine.tables.readings import Side, read_sides, split
 from engine.tables.table import Table, folded, listed_columns
 
 
@@ -68,9 +68,12 @@ def _letters(name: str) -> str:
 
 def _promise(left: Table, right: Table, pair: tuple[str, str]) -> tuple[bool, float]:
     """A good key has values in common, and is close to unique on one side."""
-    keys = encode_keys([left.frame.head(5_000), right.frame.head(5_000)], [pair])
-    seen = [set(codes.tolist()) - {-1} for codes in keys.codes]
-    uniqueness = [len(s) / max(len(codes), 1) for s, codes in zip(seen, keys.codes, strict=True)]
+    heads = [
+        Side(t.frame[name].head(5_000), name) for t, name in ((left, pair[0]), (right, pair[1]))
+    ]
+    sides = split(read_sides(heads).codes, heads)
+    seen = [set(codes.tolist()) - {-1} for codes in sides]
+    uniqueness = [len(s) / max(len(codes), 1) for s, codes in zip(seen, sides, strict=True)]
     return bool(seen[0] & seen[1]), max(uniqueness)
 
 

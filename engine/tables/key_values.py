@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.common.arrays import narrowed, starts_of
+from engine.common.arrays import Mask, narrowed, starts_of
 from engine.tables.cells import joined_bytes
 
 Ints = NDArray[np.int64]
@@ -96,20 +96,24 @@ class Texts(Values):
 
 
 class Decimals(Texts):
-    """Numbers that no int64 holds, each in its one shortest spelling."""
+    """Numbers that no int64 holds, each in its one shortest spelling. Stray texts come last."""
 
-    def __init__(self, texts: pa.LargeStringArray) -> None:
+    def __init__(self, texts: pa.LargeStringArray, is_number: Mask) -> None:
         super().__init__(texts)
+        self._is_number = is_number
         self._is_whole = np.asarray(pc.match_substring_regex(texts, r"^-?\d+$"))
         self.whole = bool(self._is_whole.all())
 
     def ranks(self) -> Ints:
-        rounded = self.texts.cast(pa.float64()).to_numpy()
+        numbers, strays = np.flatnonzero(self._is_number), np.flatnonzero(~self._is_number)
+        texts = self.texts.take(numbers)
+        rounded = texts.cast(pa.float64()).to_numpy()
         order = np.argsort(rounded)
         if (rounded[order[1:]] == rounded[order[:-1]]).any():
-            exact = [Decimal(text) for text in self.texts.to_pylist()]
+            exact = [Decimal(text) for text in texts.to_pylist()]
             order = np.array(sorted(order.tolist(), key=exact.__getitem__))
-        return _positions(order)
+        strays = strays[pc.sort_indices(self.texts.take(strays)).to_numpy()]
+        return _positions(np.concatenate([numbers[order], strays]))
 
     def numbers(self) -> NDArray[Any]:
         numbers = super().numbers().astype(object)

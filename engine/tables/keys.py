@@ -1,33 +1,20 @@
-"""What a key means, decided once: from here on the engine compares small integer codes.
-
-Keys compare as exact numbers when every key on both sides is a number with no padding zeros.
-Otherwise they compare as text, in Unicode's composed form. NULL matches nothing.
-"""
+"""What a key means, decided once: from here on the engine compares small integer codes."""
 
 from collections.abc import Sequence
-from decimal import Decimal
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from itertools import combinations
+from typing import Any
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from engine.common.arrays import Mask
-from engine.tables.cells import TEXT, as_arrow, as_text
-from engine.tables.key_values import Bits, Decimals, Integers, Ints, Texts, Tuples, Values, WithNull
-
-KeyType = Literal["auto", "text", "number", "time"]
-
-# An exponent needs its sign, as programs write it: 12E3 is more often a code than a number.
-NUMBER = r"^-?((0|[1-9]\d*)(\.\d+)?|\.\d+)([eE][+-]\d{1,3})?$"
-# What a person reads as a number all the same: 007, +5, 1,200.50, 3.000,00 €, 45%, (12).
-FORMATTED_NUMBER = "^[-+−($€£¥ ]*[0-9]+([,.' \xa0\u202f][0-9]{3})*([.,][0-9]+)?[ \xa0%$€£¥)]*$"
-TRAILING_ZEROS = (r"\.0+$|(\.\d*[1-9])0+$", r"\1")  # a pattern and its replacement
-_SHORT_INTEGER = r"^-?(0|[1-9]\d{0,17})$"
-_AS_WHOLE_NUMBERS = "whole numbers"
+from engine.common.errors import JoinlabError
+from engine.common.words import counted
+from engine.tables.coding import among_nulls, factorize
+from engine.tables.key_values import Bits, Integers, Ints, Tuples, Values, WithNull
+from engine.tables.readings import KeyType, Reading, Side, read_sides, split
+from engine.tables.table import Table
 
 
 class Keys:
@@ -36,11 +23,18 @@ class Keys:
     `ranks`, `numbers` and `fingerprints` are indexed by code. Some codes may be unused.
     """
 
-    def __init__(self, codes: tuple[Ints, ...], values: Values, readings: Sequence[str]) -> None:
+    def __init__(
+        self,
+        codes: tuple[Ints, ...],
+        values: Values,
+        readings: Sequence[str] = (),
+        types: Sequence[KeyType] = (),
+    ) -> None:
         self.codes = codes
         self.distinct = len(values)
         self.whole = values.whole  # whether `numbers[code]` is the key itself
-        self.readings = tuple(readings)
+        self.readings = tuple(readings)  # for each column, a sentence on how it is compared
+        self.types = tuple(types)  # and the key type that compares it so
         self._values = values
 
     @cached_property
@@ -62,128 +56,81 @@ class Keys:
         return "NULL" if code < 0 else self._values.label(int(code))
 
 
-class _Column(NamedTuple):
-    codes: Ints  # the left rows, then the right
-    values: Values
-    reading: str
-
-
 def encode_keys(
-    frames: Sequence[pd.DataFrame], columns: Sequence[tuple[str, ...]], nulls_group: bool = False
+    tables: Sequence[Table],
+    columns: Sequence[tuple[str, ...]],
+    key_type: Sequence[KeyType] = ("auto",),
+    nulls_group: bool = False,
 ) -> Keys:
-    """Each of `columns` has a name in every frame. With `nulls_group`, NULL gets a code too."""
-    encoded = [
-        _encode([as_arrow(frame[name]) for frame, name in zip(frames, names, strict=True)])
-        for names in columns
+    """Each of `columns` has a name in every table. With `nulls_group`, NULL gets a code too.
+
+    With no columns every row has the same key, so that every pair is left to the predicate.
+    """
+    if not columns:
+        same = tuple(np.zeros(len(table), np.int64) for table in tables)
+        return Keys(same, Integers(np.zeros(1, np.int64)))
+    sides = [list(map(Side.of, tables, names)) for names in columns]
+    readings = read_key(sides, each_type(key_type, len(columns)), nulls_group)
+    codes, values = _combine(readings, nulls_group)
+    words = [
+        f"{' = '.join(dict.fromkeys(names))} is compared as {reading.words}."
+        for names, reading in zip(columns, readings, strict=True)
     ]
-    if nulls_group:
-        encoded = [
-            _Column(np.where(codes < 0, len(values), codes), WithNull(values), reading)
-            for codes, values, reading in encoded
-        ]
-    codes, values = encoded[0][:2] if len(encoded) == 1 else _combine(encoded)
-    readings = [
-        f"{' = '.join(dict.fromkeys(names))} is compared as {column.reading}."
-        for names, column in zip(columns, encoded, strict=True)
-    ]
-    ends = np.cumsum([len(frame) for frame in frames[:-1]], dtype=np.int64)
-    return Keys(tuple(np.split(codes, ends)), values, readings)
+    return Keys(tuple(split(codes, sides[0])), values, words, [each.key_type for each in readings])
 
 
-def _encode(sides: list[pa.Array]) -> _Column:
-    integers = [_as_int64(side) for side in sides]
-    if all(side is not None for side in integers):
-        return _encode_integers(pa.concat_arrays(integers))
-    codes, texts = _factorize(pa.concat_arrays([as_text(side) for side in sides]))
-    for side in sides:
-        if side.type == TEXT and (odd := first_mismatch(side, NUMBER)) is not None:
-            if not pc.all(pc.string_is_ascii(texts)).as_py():
-                codes, texts = _merge(codes, pc.utf8_normalize(texts, "NFC"))
-            padded = odd.removeprefix("-").replace(".", "", 1).isdecimal() and "0" in odd[:2]
-            why = "has a leading zero" if padded else "is not a plain number"
-            return _Column(codes, Texts(texts), f"text, because {odd[:40]!r} {why}")
-    codes, texts = _merge(codes, _shortest_spelling(texts))
-    numbers = Decimals(texts)
-    reading = _AS_WHOLE_NUMBERS if numbers.whole else "exact numbers"
-    return _Column(codes, numbers, f"{reading}, so 1 matches 1.0")
+def each_type(key_type: Sequence[KeyType], columns: int) -> list[KeyType]:
+    """The option key-type with an entry for each key column. One more may follow, for where."""
+    if len(key_type) == 1 and columns:
+        return [key_type[0]] * columns
+    if len(key_type) - columns not in (0, 1):
+        raise JoinlabError(
+            f"key-type has {len(key_type)} entries for {counted(columns, 'key column')}. "
+            "Give one for all, or one for each."
+        )
+    return list(key_type)
 
 
-def _as_int64(side: pa.Array) -> pa.Array | None:
-    if side.type == TEXT and first_mismatch(side, _SHORT_INTEGER) is not None:
-        return None
-    if pa.types.is_floating(side.type) and (pc.max(side).as_py() or 0) >= 2**63:
-        return None  # on some processors the cast below takes 2^63 for the largest int64
-    try:
-        return side.cast(pa.int64())  # refuses a fraction, and anything out of range
-    except pa.ArrowInvalid:
-        return None
+def read_key(
+    columns: Sequence[Sequence[Side]], types: Sequence[KeyType], groups: bool = False, at: int = 0
+) -> list[Reading]:
+    """Read each column, by the types from `at` on. A doubt is raised only if it changes the rows.
+
+    A join's rows depend on the keys that match across the sides. `groups` depend on all keys.
+    """
+    readings = list(map(read_sides, columns, types[at:]))
+    doubts = {nth: each.doubt for nth, each in enumerate(readings) if each.doubt}
+
+    def outcome(readings: Sequence[Reading]) -> int:
+        """Reading by value can only make more keys equal, so one count shows any change."""
+        codes, values = _combine(readings, groups)
+        if groups:
+            return len(np.unique(codes))
+        counts = [np.bincount(c[c >= 0], minlength=len(values)) for c in split(codes, columns[0])]
+        return sum(int(ours @ theirs) for ours, theirs in combinations(counts, 2))
+
+    by_value = list(readings)
+    for nth, doubt in doubts.items():
+        if doubt.by_value is not None:
+            by_value[nth] = replace(readings[nth], codes=doubt.by_value)
+        if doubt.by_value is None or outcome(by_value) != outcome(readings):
+            raise doubt.question(types, at + nth)
+    return readings
 
 
-def _encode_integers(keys: pa.Array) -> _Column:
-    present = keys.drop_null().to_numpy()
-    low, high = (int(present.min()), int(present.max())) if len(present) else (0, -1)
-    if high - low >= 2 * len(present):
-        codes, values = _factorize_integers(present)
-    else:  # in a dense range a key's distance from the lowest is its code, with no hashing
-        codes, values = present - low, np.arange(high - low + 1) + low
-    if keys.null_count:
-        codes = _among_nulls(codes, np.asarray(keys.is_valid()))
-    return _Column(codes, Integers(values), _AS_WHOLE_NUMBERS)
-
-
-def first_mismatch(texts: pa.Array, pattern: str) -> str | None:
-    for part in (texts[:16], texts):  # ordinary text gives itself away at once
-        at = pc.index(pc.match_substring_regex(part, pattern), False).as_py()
-        if at >= 0:
-            return str(part[at].as_py())
-    return None
-
-
-def _shortest_spelling(numbers: pa.Array) -> pa.Array:
-    scientific = pc.match_substring(numbers, "e", ignore_case=True)
-    written_out = [format(Decimal(text), "f") for text in numbers.filter(scientific).to_pylist()]
-    numbers = pc.replace_with_mask(numbers, scientific, pa.array(written_out, TEXT))
-    for pattern, shorter in (
-        (r"^(-?)\.", r"\10."),
-        TRAILING_ZEROS,
-        ("^-0$", "0"),
-    ):
-        numbers = pc.replace_substring_regex(numbers, pattern, shorter)
-    return numbers
-
-
-def _factorize(keys: pa.Array) -> tuple[Ints, pa.Array]:
-    encoded = keys.dictionary_encode()
-    return encoded.indices.fill_null(-1).to_numpy().astype(np.int64), encoded.dictionary
-
-
-def _factorize_integers(keys: Ints) -> tuple[Ints, Ints]:
-    """Twice as quick as Arrow, whose table starts small. In a join most keys come twice or more."""
-    codes, values = pd.factorize(keys, size_hint=len(keys) // 2)
-    return codes, values
-
-
-def _among_nulls(codes: Ints, present: Mask) -> Ints:
-    spread = np.full(len(present), -1)
-    spread[present] = codes
-    return spread
-
-
-def _merge(codes: Ints, respelled: pa.Array) -> tuple[Ints, pa.Array]:
-    """Give one code to values that are now spelled alike."""
-    new_codes, texts = _factorize(respelled)
-    return np.append(new_codes, -1)[codes], texts
-
-
-def _combine(columns: Sequence[_Column]) -> tuple[Ints, Values]:
+def _combine(readings: Sequence[Reading], nulls_group: bool) -> tuple[Ints, Values]:
     """Take in one column at a time, as one more digit of a number, and code those numbers."""
-    present = np.logical_and.reduce([column.codes >= 0 for column in columns])
+    columns: list[tuple[Ints, Values]] = [(each.codes, each.values) for each in readings]
+    if nulls_group:
+        columns = [(np.where(c < 0, len(values), c), WithNull(values)) for c, values in columns]
+    if len(columns) == 1:
+        return columns[0]
+    present = np.logical_and.reduce([codes >= 0 for codes, _ in columns])
     rows = slice(None) if present.all() else present
-    codes, parts = columns[0].codes[rows], [np.arange(len(columns[0].values))]
-    for column in columns[1:]:
-        base = len(column.values)
-        codes, numbers = _factorize_integers(codes * base + column.codes[rows])
-        earlier, digits = np.divmod(numbers, base)
+    codes, parts = columns[0][0][rows], [np.arange(len(columns[0][1]))]
+    for next_codes, values in columns[1:]:
+        codes, numbers = factorize(codes * len(values) + next_codes[rows])
+        earlier, digits = np.divmod(numbers, len(values))
         parts = [*(part[earlier] for part in parts), digits]
-    values = Tuples([(column.values, part) for column, part in zip(columns, parts, strict=True)])
-    return codes if len(codes) == len(present) else _among_nulls(codes, present), values
+    tuples = Tuples([(values, part) for (_, values), part in zip(columns, parts, strict=True)])
+    return codes if len(codes) == len(present) else among_nulls(codes, present), tuples

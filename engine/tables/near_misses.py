@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.tables.cells import TEXT, column_text
-from engine.tables.keys import TRAILING_ZEROS, Keys, encode_keys
+from engine.tables.keys import Keys, encode_keys
+from engine.tables.spelling import TRAILING_ZEROS, replaced
 from engine.tables.table import Table
 
 Respell = Callable[[pa.Array], pa.Array]
@@ -24,8 +25,8 @@ def few_matches_hint(
     """Names the cause with an example, or None if none is visible. `keys` saves encoding again."""
     known = keys if len(columns) == 1 else None
     hints = (
-        _hint(left, right, pair, known or encode_keys([left.frame, right.frame], [pair]))
-        for pair in columns
+        _hint(left, right, pair, known or encode_keys([left, right], [pair], [key_type]))
+        for pair, key_type in zip(columns, keys.types, strict=True)
     )
     return " ".join(filter(None, hints)) or None
 
@@ -65,13 +66,7 @@ def _near_misses(left: pa.Array, right: pa.Array) -> Iterator[tuple[int, str, st
 
 
 def _replacing(*rules: tuple[str, str], form: str = "NFC") -> Respell:
-    def respell(texts: pa.Array) -> pa.Array:
-        texts = pc.utf8_normalize(texts, form)
-        for pattern, replacement in rules:
-            texts = pc.replace_substring_regex(texts, pattern, replacement)
-        return texts
-
-    return respell
+    return lambda texts: replaced(pc.utf8_normalize(texts, form), *rules)
 
 
 def _dates(order: str, texts: pa.Array) -> pa.Array:

@@ -1,15 +1,14 @@
-"""One stray cell makes a column text, and as text 2 comes after 12. Such an order is refused."""
+"""As text, 2 comes after 12, and "n/a" has no place among numbers. Such orders are refused."""
 
 from collections.abc import Sequence
-from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from engine.common.errors import JoinlabError
-from engine.tables.cells import TEXT, as_arrow, as_text
-from engine.tables.keys import FORMATTED_NUMBER, NUMBER, first_mismatch
+from engine.tables.cells import as_text
+from engine.tables.readings import KeyType, Side
+from engine.tables.spelling import FORMATTED_NUMBER, NUMBER, first_mismatch
 
 _YEAR_FIRST = r"^\d{4}([-/.]\d\d){0,2}([ T].*)?$"  # these have the order of their text
 _ANY_NUMBER = f"{NUMBER}|{FORMATTED_NUMBER}"
@@ -19,23 +18,20 @@ _DATE = (
 )
 
 
-def check_order(
-    what: str, columns: Sequence["pd.Series[Any]"], quoted: Sequence["pd.Series[Any]"] = ()
-) -> None:
-    """Refuse to put numbers or dates in the order of text. `quoted` values are meant as text."""
-    every = [*columns, *quoted]
-    sides = [as_arrow(column) for column in every]
+def order_type(what: str, sides: Sequence[Side], quoted: Sequence[Side] = ()) -> KeyType:
+    """How these are put in order. `quoted` values do not count towards what a column holds."""
+    every = [*sides, *quoted]
 
     def stray(pattern: str) -> str | None:
-        for column, side in zip(every, sides, strict=True):
-            if side.type == TEXT and (cell := first_mismatch(side, pattern)) is not None:
-                return repr(cell[:40]) + (f" in column {column.name}" if column.name else "")
+        for side in every:
+            if cell := side.stray(pattern):
+                return cell + (f" in {side.place}" if side.column.name else "")
         return None
 
     if not (cell := stray(NUMBER)):
-        return
-    texts = [as_text(side).drop_null() for side in sides]
-    counted = [side.value_counts().flatten() for side in texts[: len(columns)]]
+        return "number"
+    texts = [as_text(side.cells).drop_null() for side in every]
+    counted = [side.value_counts().flatten() for side in texts[: len(sides)]]
     fix = "empty the cell, or remove its row"
     if any(_mostly(_DATE, *side) for side in counted):
         if cell := stray(_YEAR_FIRST):
@@ -43,10 +39,12 @@ def check_order(
                 f"{what} needs dates with the year first, and {cell} is not one. "
                 f"Write it like 2024-01-31, {fix}."
             )
-    elif any(_mostly(_ANY_NUMBER, *side) for side in counted) and not _padded(texts):
+        return "time"
+    if any(_mostly(_ANY_NUMBER, *side) for side in counted) and not _padded(texts):
         raise JoinlabError(
             f"{what} needs numbers, and {cell} is not a plain number. Write it like 1234.5, {fix}."
         )
+    return "text"
 
 
 def _mostly(pattern: str, values: pa.Array, counts: pa.Array) -> bool:

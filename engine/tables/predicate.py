@@ -1,31 +1,27 @@
 """A residual predicate, such as `R.price < S.budget`: part of the join's ON, beside the key."""
 
-import operator
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from engine.common.arrays import Ints, Mask
-from engine.common.errors import JoinlabError
-from engine.tables.keys import encode_keys
-from engine.tables.ordering import check_order
-from engine.tables.table import SIDES, Table
+from engine.tables.conditions import (
+    TRUE,
+    Column,
+    Comparison,
+    Condition,
+    Evaluator,
+    Logic,
+    columns_in,
+    conjuncts,
+)
+from engine.tables.keys import each_type
+from engine.tables.readings import KeyType
+from engine.tables.table import Table
+from engine.tables.where import parse_where
 
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
-_SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
-_FORM = re.compile(r"\s*(\"[^\"]*\"|.+?)\s*(<=|>=|<>|!=|==|[=<>≠≤≥])\s*(\S.*?)\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -35,60 +31,51 @@ class Predicate:
     text: str
     operator: str
     values: tuple[Ints, Ints]
-    columns: dict[int, str]  # by input: the column that it tests
+    columns: Sequence[Column] = ()  # that it tests, in the order in which they are written
     # What one comparison cannot say, such as an OR across both inputs. Given rows of R and of S
     # that have passed the comparison, it says which of those pairs pass in the end.
     rest: Callable[[Ints, Ints], Mask] | None = None
 
 
-def parse_predicate(text: str, tables: Sequence[Table]) -> Predicate:
-    form = _FORM.fullmatch(text)
-    if not form:
-        raise JoinlabError(
-            f"where cannot be {text[:60]!r}: give a column, one of {' '.join(OPERATORS)}, and a "
-            "value or a column, such as R.price < S.budget."
-        )
-    sign, operand = _SPELLINGS.get(form[2], form[2]), form[3]
-    side, column = _column(form[1], tables)
-    quoted = re.fullmatch(r"'(.*)'", operand, re.DOTALL)
-    if quoted or re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", operand):
-        other_side, other = side, pd.Series([quoted[1] if quoted else operand])
-    else:
-        other_side, other = _column(operand, tables, " Put text in single quotes.")
-    if sign not in ("=", "!="):
-        check_order(text.strip()[:60], *(([column], [other]) if quoted else ([column, other], [])))
-    keys = encode_keys([column.to_frame("v"), other.to_frame("v")], [("v", "v")])
-    ranks = np.append(keys.ranks, -1)  # NULL's code is -1, and so is its rank
-    mine, theirs = ranks[keys.codes[0]], ranks[keys.codes[1]]
-    if side != other_side:
-        in_order = (sign, (mine, theirs)) if side == 0 else (MIRRORED[sign], (theirs, mine))
-        return Predicate(
-            text.strip(), *in_order, {side: str(column.name), other_side: str(other.name)}
-        )
-    passes = OPERATORS[sign](mine, theirs) & (mine >= 0) & (theirs >= 0)
-    own, always = passes.astype(np.int64) - 1, np.zeros(len(tables[1 - side]), np.int64)
-    values = (own, always) if side == 0 else (always, own)
-    return Predicate(text.strip(), "=", values, {side: str(column.name)})
+def parse_predicate(
+    text: str,
+    tables: Sequence[Table],
+    key_type: Sequence[KeyType] = ("auto",),
+    key_columns: int = 0,
+) -> Predicate:
+    """The entry of `key_type` after those of the key's columns belongs to the predicate."""
+    types: list[KeyType] = [*each_type(key_type, key_columns), "auto"]
+    evaluator = Evaluator(tables, types[: key_columns + 1])
+    return predicate_of(text.strip(), parse_where(text, tables), tables, evaluator)
 
 
-def _column(typed: str, tables: Sequence[Table], hint: str = "") -> tuple[int, "pd.Series[Any]"]:
-    found, name = [], typed.strip('"')
-    for side, table in enumerate(tables):
-        prefixes = (f"{SIDES[side]}.", ("left.", "right.")[side], f"{table.name}.", "")
-        for prefix in prefixes:
-            if name.casefold().startswith(prefix.casefold()):
-                try:
-                    column = table.frame[table.column(name[len(prefix) :].strip('"'))]
-                except JoinlabError:
-                    continue
-                if prefix and prefix == prefixes[0]:
-                    return side, column
-                found.append((side, column))
-                break
-    if len(found) > 1:
-        raise JoinlabError(f"Both tables have a column {name!r}: write R.{name} or S.{name}.")
-    if not found:
-        known = [f"{SIDES[i]}.{name}" for i, table in enumerate(tables) for name in table.frame]
-        why = "".join(table.why_missing(name.split(".", 1)[-1]) for table in tables) or hint
-        raise JoinlabError(f"There is no column {name[:60]!r}. Use {', '.join(known[:40])}.{why}")
-    return found[0]
+def predicate_of(
+    text: str, condition: Condition, tables: Sequence[Table], evaluator: Evaluator
+) -> Predicate:
+    """Leave as little as possible to `rest`, which alone has to look at every pair."""
+    passes = [np.ones(len(table), bool) for table in tables]
+    across = []
+    for part in conjuncts(condition):
+        sides = {column.table for column in columns_in(part)}
+        if len(sides) == 2:
+            across.append(part)
+        else:
+            side = max(sides, default=0)
+            passes[side] &= evaluator.test(part)({side: slice(None)}) == TRUE
+
+    sign = "="
+    ranks: Sequence[Ints] = [np.zeros(len(table), np.int64) for table in tables]
+    if comparisons := [part for part in across if isinstance(part, Comparison)]:
+        # = lets the fewest pairs through, and != the most.
+        best = min(comparisons, key=lambda each: {"=": 0, "!=": 2}.get(each.sign, 1))
+        across.remove(best)
+        sign, ranks = best.sign, evaluator.ranks(best)
+        if columns_in(best)[0].table == 1:
+            sign, ranks = MIRRORED[sign], ranks[::-1]
+    values = np.where(passes[0], ranks[0], -1), np.where(passes[1], ranks[1], -1)
+    if not across:
+        return Predicate(text, sign, values, columns_in(condition))
+    rest = evaluator.test(Logic("AND", tuple(across)))
+    return Predicate(
+        text, sign, values, columns_in(condition), lambda r, s: rest({0: r, 1: s}) == TRUE
+    )

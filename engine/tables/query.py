@@ -8,6 +8,8 @@ import pandas as pd
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_TREE_TABLES
 from engine.tables.key_columns import key_columns
+from engine.tables.keys import each_type, read_key
+from engine.tables.readings import KeyType, Side
 from engine.tables.table import Table
 
 Key = list[tuple[str, str]]
@@ -20,6 +22,27 @@ class Query:
     tables: list[Table]
     keys: list[Key]  # between each table and the next
     terms: pd.CategoricalDtype | None = None  # for a graph: what each number stands for
+
+    def key_types(self, key_type: Sequence[KeyType]) -> list[tuple[KeyType, ...]]:
+        """For each join, how its key compares.
+
+        It is decided on the stored tables, so that every order of the joins gives the same rows.
+        A column that takes part in two joins makes them one key, with one entry in `key_type`.
+        """
+        tied: list[set[tuple[int, str]]] = []  # for each key, its tables' numbers and columns
+        for nth, key in enumerate(self.keys):
+            for a, b in key:
+                if not (found := [columns for columns in tied if (nth, a) in columns]):
+                    tied.append(set())
+                (found or tied)[-1].update([(nth, a), (nth + 1, b)])
+        types = each_type(key_type, len(tied))
+        decided = list(types)
+        for at, columns in enumerate(tied):
+            sides = [Side.of(self.tables[nth], name) for nth, name in sorted(columns)]
+            if any(side.column.dtype.kind != "i" for side in sides):
+                decided[at] = read_key([sides], types, at=at)[0].key_type
+        type_of = {column: decided[at] for at, columns in enumerate(tied) for column in columns}
+        return [tuple(type_of[nth, a] for a, _ in key) for nth, key in enumerate(self.keys)]
 
     def spelled(self, rows: pd.DataFrame) -> pd.DataFrame:
         """Rows of the result, with a graph's terms in place of their numbers."""

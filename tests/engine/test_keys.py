@@ -18,8 +18,10 @@ from engine.tables.table import Table
 ON = [("k", "k")]
 
 
-def encode(left, right):
-    return encode_keys([pd.DataFrame({"k": left}), pd.DataFrame({"k": right})], ON)
+def encode(left, right, key_type="auto"):
+    """Strings are untyped here, as if they came from CSV files."""
+    tables = [Table("T", pd.DataFrame({"k": cells}), untyped=["k"]) for cells in (left, right)]
+    return encode_keys(tables, ON, [key_type])
 
 
 def matches(left, right):
@@ -33,7 +35,7 @@ def matches(left, right):
         ([1, 2], [2.0, np.nan], [(1, 0)]),
         (["1", "2.50", "-0"], ["1.0", "2.5", "0.0"], [(0, 0), (1, 1), (2, 2)]),
         (["007", "7"], [7], [(1, 0)]),
-        (["1", "x"], ["1.0"], []),
+        (["1", "x"], ["1.0"], [(0, 0)]),
         (["12E3"], ["12000"], []),
         (["1.2e+04", "1e-07"], [12000, 1e-7], [(0, 0), (1, 1)]),
         ([2**53 + 1, 2**53], [2.0**53], [(1, 0)]),
@@ -73,17 +75,18 @@ NUMBERS = st.integers(-5, 5) | st.integers() | st.decimals(-(10**25), 10**25, pl
 
 @given(st.lists(NUMBERS), st.lists(NUMBERS))
 def test_numbers_order_as_fractions_do(left, right):
-    keys = encode(pd.Series(left, dtype=object), [format(Decimal(n), "f") for n in right])
+    spelled = [format(Decimal(n), "f") for n in right]
+    keys = encode(pd.Series(left, dtype=object), spelled, "number")
     values, codes = list(map(Fraction, left + right)), np.concatenate(keys.codes)
     assert dense(keys.ranks[codes].tolist()) == dense(values)
     for value, code in zip(values, codes, strict=True):
         assert Fraction(keys.label(code)) == value
-        assert value.denominator > 1 or keys.numbers[code] == value
+        assert value.denominator > 1 or "e" in keys.label(code) or keys.numbers[code] == value
 
 
 @given(st.lists(st.text(max_size=20)), st.lists(st.text(max_size=20)))
 def test_texts_order_and_add_up_as_python_has_them(left, right):
-    keys = encode(["x", *left], pd.Series(right, dtype="str"))
+    keys = encode(["x", *left], pd.Series(right, dtype="str"), "text")
     texts = [unicodedata.normalize("NFC", text) for text in ("x", *left, *right)]
     codes = np.concatenate(keys.codes)
     assert dense(keys.ranks[codes].tolist()) == dense(texts)
@@ -104,14 +107,14 @@ def test_a_fingerprint_ignores_the_other_keys(key, others):
 def test_a_key_of_several_columns():
     left = pd.DataFrame({"a": [2, 1, 1, None], "b": ["x", "y", "x", "x"]})
     right = pd.DataFrame({"c": [1, None], "b": ["y", "x"]})
-    keys = encode_keys([left, right], [("a", "c"), ("b", "b")])
+    keys = encode_keys([Table("R", left), Table("S", right)], [("a", "c"), ("b", "b")])
     assert [keys.label(code) for code in keys.codes[0]] == ["2, x", "1, y", "1, x", "NULL"]
     assert keys.codes[1].tolist() == [keys.codes[0][1], -1]
     assert keys.ranks[keys.codes[0][:3]].tolist() == [2, 1, 0]
     assert keys.numbers[keys.codes[0][0]] == 2 + ord("x")
     assert keys.readings == (
         "a = c is compared as whole numbers.",
-        "b is compared as text, because 'x' is not a plain number.",
+        "b is compared as text, as it is typed.",
     )
 
 
@@ -121,7 +124,7 @@ PARTS = st.none() | st.integers(0, 2) | st.sampled_from([-(2**63), 10**12, 2**63
 @given(st.lists(st.tuples(PARTS, PARTS, PARTS), max_size=12))
 def test_keys_of_several_columns_order_as_tuples_do(rows):
     frame = pd.DataFrame(rows, columns=[*"abc"], dtype=object)
-    keys = encode_keys([frame], [(name,) for name in frame])
+    keys = encode_keys([Table("T", frame)], [(name,) for name in frame])
     [codes], whole = keys.codes, [row for row in rows if None not in row]
     assert (codes < 0).tolist() == [None in row for row in rows]
     assert keys.ranks[codes[codes >= 0]].tolist() == dense(whole)
@@ -139,7 +142,7 @@ def test_keys_of_several_columns_order_as_tuples_do(rows):
         (["31.01.2024"], ["31 Jan 2024"], "spellings of a date"),
         (["2024-01-31"], [45322], "spellings of a date"),
         (["1,5"], [1.5], "spellings of a number"),
-        (["1", "n/a"], ["1.0"], "spellings of a number"),
+        (["1,200", "n/a"], ["1200.0"], "spellings of a number"),
         (["a b"], ["ab "], "spaces"),
         (["José"], ["Jose"], "accents"),
         (["a", "b"], ["c", "d"], None),

@@ -149,17 +149,15 @@ def test_changing_a_setting_runs_again_and_a_bad_one_is_refused(page, app):
     expect(slider(page)).to_have_attribute("aria-valuemax", str(steps - 1))
 
 
-def test_a_predicate_is_chosen_from_menus(page, app):
+def test_a_predicate_is_typed(page, app):
     open_replay(page, app, "example=block-by-block")
     page.get_by_role("button", name="More").click()
     page.get_by_role("tab", name="Predicate").click()
-    for label, value in (("Operator", "<"), ("Column or value", "S.k")):
-        page.get_by_role("combobox", name=label).click()
-        page.get_by_role("option", name=value, exact=True).click()
+    where = "R.k < S.k OR R.k IN (7, 8)"
+    page.get_by_label("A condition").fill(where)
     page.get_by_text("Instead of the key").click()
-    page.wait_for_timeout(300)
     page.get_by_role("button", name="Apply").click()
-    run = engine.join(example="block-by-block", on="none", where="R.k < S.k")
+    run = engine.join(example="block-by-block", on="none", where=where)
     expect(slider(page)).to_have_attribute("aria-valuemax", str(len(run.trace) - 1))
 
 

@@ -53,8 +53,9 @@ class Labels:
         if not predicate or event.action not in (Action.MATCH, Action.REJECT):
             return ""
         rows = {event.input: event.row, 1 - event.input: event.other}
-        values = (clipped(self.cell(s, rows[s], name), 16) for s, name in predicate.columns.items())
-        return f"{clipped(predicate.text, 50)} (for {' and '.join(values)})"
+        values = [clipped(self.cell(c.table, rows[c.table], c.name), 16) for c in predicate.columns]
+        given = ", ".join([*values[:3], "…"]) if len(values) > 3 else " and ".join(values)
+        return clipped(predicate.text, 50) + (f" (for {given})" if values else "")
 
     def code(self, side: int, row: int) -> int:
         side, row = self.resolve(side, row)
@@ -85,8 +86,9 @@ class Labels:
     def _label(self, side: int, row: int) -> str:
         if self._inputs.columns:
             return self._run.keys.label(self.code(side, row))
-        tested = self._inputs.predicate.columns if self._inputs.predicate else {}
-        return self.cell(side, row, tested.get(side, next(iter(self._columns[side]))))
+        tested = self._inputs.predicate.columns if self._inputs.predicate else ()
+        names = [column.name for column in tested if column.table == side]
+        return self.cell(side, row, next(iter(names or self._columns[side])))
 
     def _values(self, side: int, row: int) -> str:
         names = list(self._columns[side])[:SHOWN_COLUMNS]

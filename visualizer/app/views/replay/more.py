@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
@@ -13,8 +14,8 @@ from engine.machine.matching import KEEPS
 from engine.runs.layout import tables_of
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import NO_KEY
-from engine.tables.predicate import OPERATORS
-from engine.tables.table import SIDES
+from engine.tables.readings import KeyType
+from engine.tables.table import SIDES, listed_columns
 from visualizer.app.chrome import plain
 from visualizer.app.runs import cached_run
 from visualizer.app.views.replay import address
@@ -72,6 +73,7 @@ def _join(fields: Fields) -> None:
             sides.__getitem__,
         ),
     )
+    _key_type(fields)
     if hashes:
         _hash(fields)
 
@@ -81,6 +83,7 @@ def _operator(fields: Fields) -> None:
     fields.text("on", "Key columns", placeholder="" if fields.scenario.inputs else "k")
     if "aggregate" in fields.scenario.definition.options:
         fields.text("aggregate", "Aggregates, such as count,sum(price),avg(price)")
+    _key_type(fields)
     _hash(fields)
 
 
@@ -89,6 +92,12 @@ def _pages_and_book(fields: Fields) -> None:
         partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
         partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
     )
+
+
+def _key_type(fields: Fields) -> None:
+    if fields.scenario.inputs:
+        label = f"Key type: {', '.join(get_args(KeyType))}; or one for each key column"
+        fields.text("key_type", label)
 
 
 def _hash(fields: Fields) -> None:
@@ -161,23 +170,25 @@ def _generator(fields: Fields) -> None:
 def _predicate(fields: Fields) -> None:
     scenario = fields.scenario
     tables = tables_of(scenario)[:2]
-    columns = [
-        f"{SIDES[side]}.{name}" for side, table in enumerate(tables) for name in table.columns
-    ]
-    if scenario.where:
-        st.text(f"Now: {scenario.where}")
-        keyed = {} if scenario.has_key else {"on": None}
-        st.button("Remove it", on_click=partial(address.change, scenario, where=None, **keyed))
-    with st.container(horizontal=True, width=440):
-        column = st.selectbox("Column", columns)
-        sign = st.selectbox("Operator", list(OPERATORS), width=80)
-        other = st.selectbox(
-            "Column or value", columns, index=len(columns) - 1, accept_new_options=True
+    keyed: dict[str, str | None] = {} if scenario.has_key else {"on": None}
+    typed, alone = (f"where-{part}-{address.identity(scenario)}" for part in ("typed", "alone"))
+
+    def apply() -> None:
+        where = st.session_state[typed].strip() or None
+        key = {"on": NO_KEY} if where and st.session_state[alone] else keyed
+        address.change(scenario, where=where, **key)
+
+    with st.form("where", border=False, width=440):
+        st.text_input(
+            "A condition that each pair must pass",
+            scenario.where or "",
+            key=typed,
+            placeholder=f"R.{tables[0].columns[-1]} < S.{tables[1].columns[-1]}",
         )
-    alone = st.checkbox("Instead of the key, not on top of it", value=not scenario.has_key)
-    operand = other if other in columns or str(other).startswith("'") else f"'{other}'"
-    key = {"on": NO_KEY} if alone else {} if scenario.has_key else {"on": None}
-    st.button(
-        "Apply",
-        on_click=partial(address.change, scenario, where=f"{column} {sign} {operand}", **key),
-    )
+        st.caption("Use = != < <= > >=, AND, OR, NOT, IN, BETWEEN, IS NULL and 'text'.")
+        for side, table in zip(SIDES, tables, strict=False):
+            st.caption(plain(listed_columns([f"{side}.{name}" for name in table.columns])))
+        st.checkbox("Instead of the key, not on top of it", not scenario.has_key, key=alone)
+        st.form_submit_button("Apply", on_click=apply)
+    if scenario.where:
+        st.button("Remove it", on_click=partial(address.change, scenario, where=None, **keyed))

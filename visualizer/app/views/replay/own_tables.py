@@ -169,7 +169,7 @@ def _preview(table: Table) -> None:
 
 
 def _describe_key(left: Table, right: Table, pairs: list[tuple[str, str]]) -> None:
-    keys = encode_keys([left.frame, right.frame], pairs)
+    keys = encode_keys([left, right], pairs)
     r, s = (np.bincount(codes[codes >= 0], minlength=keys.distinct) for codes in keys.codes)
     matching = f"{r[s > 0].sum():,} of {len(left):,} rows of R have a match in S."
     st.text(" ".join([*keys.readings, matching]))

@@ -1,0 +1,234 @@
+"""How the cells of columns that are compared are read: as numbers, as times or as text.
+
+Each cell is read on its own, so a stray "n/a" does not stop 1 from matching 1.0. Where the cells
+do not show whether 3.1 and 3.10 are one key, the reading comes with a doubt for the user to settle.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from engine.common.arrays import Mask
+from engine.common.errors import Ambiguous
+from engine.tables import spelling
+from engine.tables.cells import TEXT, as_arrow, as_text
+from engine.tables.coding import code_integers, code_texts, recoded
+from engine.tables.key_values import Decimals, Integers, Ints, Texts, Values
+from engine.tables.spelling import LOOSE_NUMBER, NUMBER, TIME, ZONED_TIME, first_mismatch, matching
+from engine.tables.table import Table
+
+KeyType = Literal["auto", "text", "number", "time"]
+
+_SHORT_INTEGER = r"^-?(0|[1-9]\d{0,17})$"
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the columns that are compared."""
+
+    column: "pd.Series[Any]"
+    place: str  # for messages, such as "column dept of staff"
+    is_text: bool = False  # whether it is typed as text
+
+    @classmethod
+    def of(cls, table: Table, name: str) -> "Side":
+        return cls(table.frame[name], f"column {name[:40]} of {table.name}", table.is_text(name))
+
+    @cached_property
+    def cells(self) -> pa.Array:
+        return as_arrow(self.column)
+
+    def stray(self, pattern: str) -> str | None:
+        """The first cell of text that does not fit the pattern, quoted for a message."""
+        cell = first_mismatch(self.cells, pattern) if self.cells.type == TEXT else None
+        return None if cell is None else repr(cell[:40])
+
+    @property
+    def is_spelled(self) -> bool:
+        """Whether someone chose its spellings, which nobody does for decimals or timestamps."""
+        kind = pd.api.types.infer_dtype(self.column)
+        return self.is_text or kind in ("string", "mixed", "mixed-integer")
+
+
+class Doubt(NamedTuple):
+    problem: str
+    choices: dict[KeyType, str]
+    by_value: Ints | None = None  # the codes under the other reading, if there is only one
+
+    def question(self, key_types: Sequence[KeyType], at: int) -> Ambiguous:
+        """The error that asks for entry `at` of the option key-type."""
+        choices = {
+            ",".join([*key_types[:at], choice, *key_types[at + 1 :]]): meaning
+            for choice, meaning in self.choices.items()
+        }
+        ways = ", or to ".join(f"{value} ({meaning})" for value, meaning in choices.items())
+        return Ambiguous(f"{self.problem} Set key-type to {ways}.", "key_type", choices)
+
+
+@dataclass(frozen=True)
+class Reading:
+    codes: Ints  # the rows of each side in turn; equal keys have equal codes, and NULL is -1
+    values: Values
+    words: str  # completes "The key is compared as …"
+    key_type: KeyType = "auto"  # gives the same matches among any of the rows; auto if all do
+    doubt: Doubt | None = None  # with a doubt, the codes are those of the text
+
+
+def read_sides(sides: Sequence[Side], key_type: KeyType = "auto") -> Reading:
+    integers = [] if key_type == "text" else [_as_int64(side) for side in sides]
+    if integers and all(side is not None for side in integers):
+        codes, values = code_integers(pa.concat_arrays(integers))
+        return Reading(codes, Integers(values), "whole numbers", key_type)
+    spellings = _Spellings(sides)
+    if key_type == "auto":
+        return spellings.likeliest()
+    if key_type == "text":
+        return spellings.as_text("text", key_type)
+    return spellings.by_value(key_type, spellings.like(key_type, loosely=True))
+
+
+def split(codes: Ints, sides: Sequence[Side]) -> list[Ints]:
+    return np.split(codes, np.cumsum([len(side.column) for side in sides[:-1]], dtype=np.int64))
+
+
+def mixed_zones(sides: Sequence[Side]) -> Doubt | None:
+    spellings = _Spellings(sides)
+    return spellings.mixed_zones(spellings.like("time"))
+
+
+def _as_int64(side: Side) -> pa.Array | None:
+    if side.stray(_SHORT_INTEGER):
+        return None
+    if pa.types.is_floating(side.cells.type) and (pc.max(side.cells).as_py() or 0) >= 2**63:
+        return None  # on some processors the cast below takes 2^63 for the largest int64
+    try:
+        return side.cells.cast(pa.int64())  # refuses a fraction, and anything out of range
+    except pa.ArrowInvalid:
+        return None
+
+
+class _Spellings:
+    """The distinct texts of the sides. Masks are indexed by the code of a text."""
+
+    def __init__(self, sides: Sequence[Side]) -> None:
+        self.sides = sides
+        self.codes, self.texts = code_texts(pa.concat_arrays([as_text(s.cells) for s in sides]))
+        if not pc.all(pc.string_is_ascii(self.texts), min_count=0).as_py():
+            self.codes, self.texts = recoded(self.codes, pc.utf8_normalize(self.texts, "NFC"))
+
+    def likeliest(self) -> Reading:
+        is_number, is_time = self.like("number"), self.like("time")
+        kind: KeyType = "time" if is_time.sum() > is_number.sum() else "number"
+        fits = is_time if kind == "time" else is_number
+        typed = all(s.is_text or s.cells.null_count == len(s.cells) for s in self.sides)
+        text = self.as_text(f"text, {'as it is typed' if typed else self._why_text(is_number)}")
+        if not fits.any():
+            return text
+        if typed and (len(self.sides) == 1 or (np.sum(self._present, axis=0) > 1).any()):
+            return replace(text, key_type="text")
+        if doubt := self.mixed_zones(is_time):
+            return replace(text, doubt=doubt)
+        value, mostly = self.by_value(kind, fits), 2 * fits.sum() >= len(fits)
+        if len(value.values) == len(text.values):  # no two spellings meet, so both readings agree
+            if kind == "time":
+                keeps_spelling = any(side.is_spelled for side in self.sides)
+            else:  # codes such as 02134 and 10001 stay in the order of their text
+                keeps_spelling = not mostly or bool(self._loose_only(is_number).any())
+            return text if typed or keeps_spelling else replace(value, key_type="auto")
+        doubt = self._doubt(kind, fits, value, settled=mostly and not typed)
+        return replace(text, words="text", key_type="text", doubt=doubt) if doubt else value
+
+    def as_text(self, words: str, key_type: KeyType = "auto") -> Reading:
+        return Reading(self.codes, Texts(self.texts), words, key_type)
+
+    def by_value(self, kind: KeyType, fits: Mask) -> Reading:
+        shortest = spelling.shortest_times if kind == "time" else spelling.shortest_numbers
+        merged, texts = code_texts(shortest(self.texts, fits))
+        values, words = Texts(texts), "times, in UTC where they have a zone"
+        if kind == "number":
+            values = Decimals(texts, np.bincount(merged[fits], minlength=len(texts)) > 0)
+            words = f"{'whole' if values.whole else 'exact'} numbers, so 1 matches 1.0"
+        if not fits.all():
+            words += f", and a cell such as {self._cell(fits.argmin())} as text"
+        return Reading(np.append(merged, -1)[self.codes], values, words, kind)
+
+    def like(self, kind: KeyType, loosely: bool = False) -> Mask:
+        """Which texts are numbers, or times."""
+        pattern = TIME if kind == "time" else LOOSE_NUMBER if loosely else NUMBER
+        if kind == "number" and any(pa.types.is_floating(s.cells.type) for s in self.sides):
+            return matching(self.texts, f"{pattern}|^-?inf$")
+        found = self._starts_like_number.copy()
+        found[found] = matching(self.texts.filter(found), pattern)
+        return found
+
+    def mixed_zones(self, is_time: Mask) -> Doubt | None:
+        zoned = is_time & matching(self.texts, ZONED_TIME) if is_time.any() else is_time
+        if not (zoned.any() and (is_time & ~zoned).any()):
+            return None
+        with_zone, without = self._placed(zoned.argmax()), self._placed((is_time & ~zoned).argmax())
+        return Doubt(
+            f"{with_zone} has a time zone, and {without} has none.",
+            {"time": "a time with no zone is in UTC", "text": "only equal spellings match"},
+        )
+
+    def _doubt(self, kind: KeyType, fits: Mask, value: Reading, settled: bool) -> Doubt | None:
+        """Look for two spellings of one value. If `settled`, two sides may each have their own."""
+        spelled = zip(self.sides, self._present, strict=True)
+        suspects = [has for side, has in spelled if side.is_spelled]
+        if kind == "number" and (loose := self._loose_only(fits)).any():
+            wider = self.by_value(kind, fits | loose)  # in which 007 matches 7
+            if len(wider.values) < len(value.values):
+                value, settled = wider, False
+        if not settled:
+            suspects.append(np.ones(len(fits), bool))
+        value_of = np.empty(len(fits) + 1, np.int64)
+        value_of[self.codes] = value.codes
+        for suspect in suspects:
+            codes = np.flatnonzero(suspect)
+            repeats = np.bincount(value_of[codes], minlength=1)
+            if repeats.max() > 1:
+                one, other = codes[value_of[codes] == repeats.argmax()][:2]
+                first, second = self._cell(one), self._cell(other)
+                return Doubt(
+                    f"{self._placed(one, suspect)} and {self._placed(other, suspect)} are one "
+                    f"{kind}, but two texts.",
+                    {"text": f"{first} and {second} differ", kind: f"{first} equals {second}"},
+                    value.codes,
+                )
+        return None
+
+    @cached_property
+    def _present(self) -> list[Mask]:
+        """For each side, the texts that it has."""
+        size = len(self.texts) + 1
+        return [np.bincount(c + 1, minlength=size)[1:] > 0 for c in split(self.codes, self.sides)]
+
+    @cached_property
+    def _starts_like_number(self) -> Mask:
+        """A number or a time starts with a sign, a point or a digit, which spares words a match."""
+        first = pc.binary_slice(self.texts.view(pa.large_binary()), 0, 1)
+        starts = pa.array([bytes([byte]) for byte in b"+-.0123456789"], pa.large_binary())
+        return np.asarray(pc.is_in(first, starts))
+
+    def _loose_only(self, is_number: Mask) -> Mask:
+        return ~is_number if is_number.all() else self.like("number", loosely=True) & ~is_number
+
+    def _why_text(self, is_number: Mask) -> str:
+        odd = self.texts[int(is_number.argmin())].as_py() if len(is_number) else ""
+        padded = odd.removeprefix("-").replace(".", "", 1).isdecimal() and "0" in odd[:2]
+        return f"because {odd[:40]!r} {'has a leading zero' if padded else 'is not a plain number'}"
+
+    def _cell(self, code: int | np.intp) -> str:
+        return repr(self.texts[int(code)].as_py()[:40])
+
+    def _placed(self, code: int | np.intp, among: Mask | None = None) -> str:
+        """A cell and a column that has it, which is that of `among` if there is one."""
+        found = [(s, has) for s, has in zip(self.sides, self._present, strict=True) if has[code]]
+        side, _ = max(found, key=lambda each: each[1] is among)
+        return f"{self._cell(code)} in {side.place}"
