@@ -31,22 +31,21 @@ def adaptive(db: Database, build: File, probe: File) -> None:
     changes = [(rows * percent // 100, memory) for percent, memory in schedule]
     memories = [db.budget.memory, *(memory for _, memory in changes)]
     times = np.arange(len(build)), np.arange(len(build), rows)
-    with db.pool.scope():
-        parts = Partitions(db, (build.input,), times[:: -1 if build.input else 1], max(memories))
-        parts.phase = Phase(f"Partition {build.name}")
-        parts.decide("plan", f"All {parts.count:,} partitions start in memory, with no estimate.")
-        for time, memory in changes:
-            if time < len(build):
-                take_rows(parts, time)
-                resize(parts, memory, probing=False)
-        take_rows(parts, len(build))
-        start_probing(parts, build, probe)
-        for time, memory in changes:
-            if time >= len(build):
-                take_rows(parts, time)
-                resize(parts, memory, probing=True)
-        take_rows(parts, rows)
-        pairs = clean_up(parts, Cause.MEMORY_CHANGED if changes else Cause.RESIDENT)
+    parts = Partitions(db, (build.input,), times[:: -1 if build.input else 1], max(memories))
+    parts.phase = Phase(f"Partition {build.name}")
+    parts.decide("plan", f"All {parts.count:,} partitions start in memory, with no estimate.")
+    for time, memory in changes:
+        if time < len(build):
+            take_rows(parts, time)
+            resize(parts, memory, probing=False)
+    take_rows(parts, len(build))
+    start_probing(parts, build, probe)
+    for time, memory in changes:
+        if time >= len(build):
+            take_rows(parts, time)
+            resize(parts, memory, probing=True)
+    take_rows(parts, rows)
+    pairs = clean_up(parts, Cause.MEMORY_CHANGED if changes else Cause.RESIDENT)
     db.budget, db.pool.memory = db.settings.frames(memories[-1]), memories[-1]
     for label, r, s in pairs:
         join_pair(db, r, s, label)

@@ -30,12 +30,11 @@ def symmetric(db: Database, build: File, probe: File) -> None:
         return
     r, s = db.inputs.files
     times = arrival_times((len(r), len(s)), db.settings.arrivals)
-    with db.pool.scope():
-        parts = Partitions(db, (build.input, probe.input), times, db.budget.memory)
-        parts.phase = Phase("Stream")
-        parts.decide("plan", "Each input gets a hash table, so neither has to end before a result.")
-        take_rows(parts, len(r) + len(s))
-        pairs = clean_up(parts, Cause.RESIDENT)
+    parts = Partitions(db, (build.input, probe.input), times, db.budget.memory)
+    parts.phase = Phase("Stream")
+    parts.decide("plan", "Each input gets a hash table, so neither has to end before a result.")
+    take_rows(parts, len(r) + len(s))
+    pairs = clean_up(parts, Cause.RESIDENT)
     for label, r, s in pairs:
         join_pair(db, r, s, label)
 

@@ -27,14 +27,10 @@ class HashTable:
         """The bucket of each row."""
         return self.hash(self.codes.take(self.rows))
 
-    @property
-    def size(self) -> int:
-        return self.hash.buckets
-
     def chains(self) -> Candidates:
         """The chain of each bucket."""
-        lengths = np.bincount(self.buckets, minlength=self.size)
-        rows = self.rows.take(stable_order(self.buckets, self.size))
+        lengths = np.bincount(self.buckets, minlength=self.hash.buckets)
+        rows = self.rows.take(stable_order(self.buckets, self.hash.buckets))
         return Candidates(rows, starts_of(lengths), lengths)
 
     def probe(self, buckets: Ints, seen: Ints | None = None) -> Candidates:

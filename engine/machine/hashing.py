@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.arrays import Ints, narrowed
+from engine.common.arrays import Ints, divided, narrowed
 from engine.machine.expression import Expression, parse_levels
 from engine.tables.key_values import mix
 from engine.tables.keys import Keys
@@ -75,9 +75,8 @@ class Hash:
         values = self.values(codes)
         if self.divisor > 1:
             values = values // self.divisor if self.divisor < 2**63 else values * 0
-        # numpy divides many values by a constant several times faster than it takes remainders.
         n, many = self.modulus, isinstance(self.modulus, int) and len(values) > 2000
-        left = values - values // n * n if many else values % n
+        left = divided(values, n)[1] if many else values % n
         remainders: Ints = left.astype(np.intp)
         return remainders if self.ends is None else self.ends.searchsorted(remainders, "right")
 

@@ -1,7 +1,6 @@
 """The simulated disk, with its files of pages, and the buffer pool of M frames."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 from weakref import ref
@@ -96,31 +95,17 @@ class OutOfFrames(RuntimeError):
 class BufferPool:
     def __init__(self, memory: int) -> None:
         self.memory = memory
-        self.used = 0
         self.peak = 0
-        self._lent: dict[object, tuple[Lease, ...]] = {}
-
-    def take(self, role: Role, count: int, side: int = -1) -> Lease:
-        if self.used + count > self.memory:
-            raise OutOfFrames(f"{count} frames for {role}, with {self.used} of {self.memory} used")
-        self.used += count
-        self.peak = max(self.peak, self.used)
-        return Lease(role, range(self.used - count, self.used), side)
 
     def lend(self, *wanted: Wish) -> tuple[Lease, ...]:
-        """Frames for one piece of work, free again after it. Most pairs ask for the same."""
-        request = wanted, self.used, self.memory
-        if request not in self._lent:
-            with self.scope():
-                self._lent[request] = tuple(self.take(*each) for each in wanted)
-        return self._lent[request]
-
-    @contextmanager
-    def scope(self) -> Iterator[None]:
-        """Give back, on leaving, the frames that were taken inside."""
-        before = self.used
-        yield
-        self.used = before
+        """All the frames for one piece of work. They are free again after it."""
+        leases, used = [], 0
+        for role, count, side in wanted:
+            leases.append(Lease(role, range(used, used := used + count), side))
+        if used > self.memory:
+            raise OutOfFrames(f"{used:,} frames are asked for, and memory has {self.memory:,}")
+        self.peak = max(self.peak, used)
+        return tuple(leases)
 
 
 class Disk:

@@ -14,14 +14,14 @@ from engine.machine.hashing import Hashes
 from engine.machine.inputs import Inputs
 from engine.machine.matching import KEEPS, Matcher
 from engine.machine.settings import Settings
-from engine.machine.storage import BufferPool, File, Wish
+from engine.machine.storage import BufferPool, File, Lease, Wish
 from engine.trace.events import EMITS, Action
 from engine.trace.ledger import Ledger, Moment
 from engine.trace.loop import Loop
 from engine.trace.recording import Deferred, Phase, Section, Transfers
 from engine.trace.segment import Segment
 from engine.trace.series import Part
-from engine.trace.statements import Counts, Statement, once, tally
+from engine.trace.statements import Counts, Fields, Statement, once, tally
 from engine.trace.trace import Trace
 from engine.trace.workers import Workers
 
@@ -46,9 +46,8 @@ class Database:
         self.filter: BitFilter | None = None
         self.workers: Workers | None = None  # those at work now, in a parallel join
         self.hot_keys: HotKeys | None = None
-        self.folded: list[
-            tuple[Ints, Ints]
-        ] = []  # GROUP BY: rows, and the first of each one's group
+        # For GROUP BY's result: each lists some rows, and the first row of each one's group.
+        self.folded: list[Callable[[], tuple[Ints, Ints]]] = []
         self.section = 0  # the number of the next one
         self.memory_from = [(0, budget.memory)]  # a section, and the frames granted from then on
         self._sections: list[Section] = []
@@ -73,6 +72,12 @@ class Database:
     def output(self) -> Wish:
         """The frames that the book keeps back for the result."""
         return "output", self.budget.output, -1
+
+    def place_in(self, lease: Lease, nth: Ints) -> Fields:
+        """The event fields for where these rows of a table lie, packed into its frames."""
+        frame, slot = np.divmod(nth, self.disk.rows_per_page[lease.input])
+        nowhere = {"file": -1, "page": -1}
+        return {"input": lease.input, **nowhere, "frame": lease.frames.start + frame, "slot": slot}
 
     def carry_out(
         self, make: Callable[[], list[Statement]], made: list[Statement] | None = None

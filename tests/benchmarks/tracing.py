@@ -44,6 +44,12 @@ def with_result(data, algorithm):
     return join(data, algorithm).result
 
 
+def with_every_event(data, algorithm):
+    """The baseline's work: the result, and a record of each event."""
+    run = join(data, algorithm)
+    return run.result, run.trace.to_frame()
+
+
 def merge(data):
     return data[0].merge(data[1], on=data[2])
 
@@ -55,6 +61,14 @@ def against_plain_python():
             plain = baseline_join_milliseconds(data[1].k, data[0].k, memory)
             ours = (milliseconds(partial(join, data, each, memory), 7) for each in MAIN)
             yield name, memory, plain, *(f"{ms:,.0f} ({plain / ms:.0f}×)" for ms in ours)
+
+
+def listed_against_plain_python():
+    for scale in (0.5, 1, 3):
+        data = tables(scale)
+        plain = baseline_join_milliseconds(data[1].k, data[0].k, 102)
+        ours = (milliseconds(partial(with_every_event, data, each), 7) for each in MAIN[:2])
+        yield len(data[0]), plain, *(f"{ms:,.0f} ({plain / ms:.1f}×)" for ms in ours)
 
 
 def against_pandas():
@@ -125,6 +139,11 @@ def main():
         "Tracing, ms (times faster)",
         ["Size", "M", "Plain Python", *MAIN],
         against_plain_python(),
+    )
+    table(
+        "With the result and every event, ms (times faster)",
+        ["Rows of R", "Plain Python", *MAIN[:2]],
+        listed_against_plain_python(),
     )
     table("Traced, with the result, ms", ["Keys", "Size", "pandas.merge", *MAIN], against_pandas())
     table("Ten times the rows", ["", "Times the time", "Times the memory", "MB at 10×"], growth())

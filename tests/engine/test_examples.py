@@ -161,9 +161,9 @@ def test_generated_data_has_the_shape_that_was_asked_for():
 
 def test_the_pool_refuses_frame_m_plus_1():
     pool = BufferPool(3)
-    pool.take("table", 3)
+    pool.lend(("table", 3, 0))
     with pytest.raises(OutOfFrames):
-        pool.take("input", 1)
+        pool.lend(("table", 3, 0), ("input", 1, 1))
 
 
 @pytest.mark.parametrize("lost", ["READ", "BUFFER", "SPILL", "CHAIN", "MATCH"])

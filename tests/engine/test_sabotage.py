@@ -75,7 +75,9 @@ def test_the_audit_sees_a_row_that_is_stored_where_it_did_not_hash(wrap):
 def test_every_probe_looks_in_the_wrong_bucket(algorithm, wrap):
     right = rows(algorithm)
     wrap(
-        HashTable, "probe", lambda probe, t, buckets, *more: probe(t, (buckets + 1) % t.size, *more)
+        HashTable,
+        "probe",
+        lambda probe, t, buckets, *more: probe(t, (buckets + 1) % t.hash.buckets, *more),
     )
     try:
         assert rows(algorithm) != right

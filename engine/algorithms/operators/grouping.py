@@ -90,7 +90,8 @@ def aggregates(settings: Settings, inputs: Inputs) -> list[Aggregate]:
 
 def _keys_and_aggregates(db: Database, rows: Sequence[Ints]) -> pd.DataFrame:
     """Each group's aggregates are of the rows that were folded into its entry."""
-    members, firsts = map(np.concatenate, zip((NOTHING, NOTHING), *db.folded, strict=True))
+    folded = (NOTHING, NOTHING), *(each() for each in db.folded)
+    members, firsts = map(np.concatenate, zip(*folded, strict=True))
     result, group_of = _keys(db, rows), np.full(len(db.inputs.files[0]), -1)
     group_of[rows[0]] = np.arange(len(result))
     groups = group_of.take(firsts)

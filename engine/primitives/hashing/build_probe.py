@@ -4,7 +4,7 @@ It takes any number of such meetings at once: piece n of the held rows meets pie
 scanned ones, and has a hash table of its own.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,8 +44,9 @@ class Side:
         """Each of these rows, with the other side's rows in its bucket, or with all of them."""
         rows, others = (side.pieces.rows.take(side.live) for side in (self, other))
         if self.functions:
-            codes = matcher.keys.codes[other.input]
-            tables = _Tables(other.input, self.functions[0], others, codes, side=other)
+            side_by_side = replace(self.functions[0], modulus=other.size)
+            tables = HashTable(other.input, side_by_side, others, matcher.keys.codes[other.input])
+            tables.buckets = other.numbered
             candidates = tables.probe(self.numbered)
         else:
             candidates = Candidates(others, self.live * 0, np.full(len(rows), len(others)))
@@ -69,18 +70,3 @@ class Side:
         """Emit the chosen rows of piece n at `turns[n]`, from frames that still hold them."""
         positions = np.flatnonzero(chosen)
         return self.pieces.each(Action.SWEEP, positions, at=turns[self.pieces.piece[positions]])
-
-
-@dataclass(eq=False, kw_only=True)
-class _Tables(HashTable):
-    """The tables of all the pieces, side by side."""
-
-    side: Side
-
-    @property
-    def buckets(self) -> Ints:
-        return self.side.numbered
-
-    @property
-    def size(self) -> int:
-        return self.side.size

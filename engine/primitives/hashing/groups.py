@@ -1,7 +1,7 @@
 """Pass files through a hash table with one entry for each key: a copy of its first row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Literal, NamedTuple
 
@@ -10,10 +10,12 @@ import numpy as np
 from engine.common.arrays import NOTHING, Ints
 from engine.common.rounding import ceil_div
 from engine.machine.hash_table import HashTable
-from engine.machine.storage import File, Lease, OutOfFrames
+from engine.machine.matching import Candidates
+from engine.machine.storage import File, Lease, OutOfFrames, Wish
 from engine.primitives.database import Database
 from engine.primitives.hashing.probing import Probes, shared_table, table_hash
 from engine.primitives.scan import Scan
+from engine.tables.keys import Keys
 from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
@@ -50,13 +52,11 @@ def group(
     rule: Rule, db: Database, files: Sequence[File], held: dict[File, Ints], label: str
 ) -> None:
     function = table_hash(db, files[0].hash, sum(map(len, held.values())))
-    with db.pool.scope():
-        source = db.pool.take("input", db.budget.buffer)
-        frames = {
-            file: db.pool.take("table", ceil_div(len(new), file.rows_per_page), file.input)
-            for file, new in held.items()
-        }
-        output = db.pool.take(*db.output)
+    tables: list[Wish] = [
+        ("table", ceil_div(len(new), file.rows_per_page), file.input) for file, new in held.items()
+    ]
+    source, *taken, output = db.pool.lend(("input", db.budget.buffer, -1), *tables, db.output)
+    frames = dict(zip(held, taken, strict=True))
     scanned, parts = [file for file in files if len(file)], []
     db.ledger.leave_whole(files, Cause.FIT_SOONER, db.now())
     for file in files:
@@ -68,82 +68,70 @@ def group(
             frames[file] = replace(frames[file], rows=parts[-1][1])
         table = shared_table(db, function, parts)
         ends = frames[files[0]] if rule.at_end and file is scanned[-1] else None
-        scan = Scan(file, source.frames)
-        again = partial(_Pass, rule, db, scan, table, held.get(file), frames.get(file), ends)
-        this = again()
+        scan, task = Scan(file, source.frames), "group" if file in held else "mark"
+        make = partial(
+            _pass, rule, db, scan, table, held.get(file, NOTHING), frames.get(file), ends
+        )
         if rule.on_repeat is Action.FOLD:
-            db.folded.append((scan.rows, this.entry))
-        task = "group" if file in held else "mark"
-        done = db.carry_out(partial(lambda make: make().statements(), again), this.statements())
+            db.folded.append(partial(_members, db.inputs.keys, scan, table))
+        done = db.carry_out(make)
         segment = Segment(task, *done, leases, source=file.batch, table=table)
         db.record(segment, Phase(task.title(), file.name), finished=[file])
 
 
-@dataclass
-class _Pass:
+def _search(keys: Keys, scan: Scan, table: HashTable) -> tuple[Probes, Candidates, Ints, Ints]:
+    """Each row's probe and chain; then the rows that find their key's entry, and where."""
+    codes = keys.codes[scan.file.input].take(scan.rows)
+    probes = Probes(scan, np.arange(len(scan)), table.hash(codes))
+    chains = table.probe(probes.buckets)
+    equal = chains.with_key(codes, table.codes, keys.distinct)
+    return probes, chains, *equal.listed(0, len(scan))
+
+
+def _members(keys: Keys, scan: Scan, table: HashTable) -> tuple[Ints, Ints]:
+    _, chains, finders, places = _search(keys, scan, table)
+    return scan.rows[finders], chains.rows[places]
+
+
+def _pass(
+    rule: Rule,
+    db: Database,
+    scan: Scan,
+    table: HashTable,  # as it is at the end of the file
+    new: Ints,  # the positions of the rows that it adds
+    home: Lease | None,  # where those go; None if the file only marks
+    ends: Lease | None,  # the entries to emit from, if this is the last file
+) -> list[Statement]:
     """What happens to each row of one file."""
+    probes, chains, finders, places = _search(db.inputs.keys, scan, table)
+    if home and len(finders) < len(scan):
+        raise OutOfFrames("a row did not find its key's entry, and no frame is left for another")
+    found, compared = np.zeros(len(scan), np.int64), chains.length.copy()
+    found[finders], found[new] = 1, 0
+    # A search stops at its key's entry. For a new key, that is where the chain ends so far.
+    compared[finders] = places - chains.first[finders] + found[finders]
+    repeats, entries = np.flatnonzero(found), chains.rows[places[found[finders] > 0]]
 
-    rule: Rule
-    db: Database
-    scan: Scan
-    table: HashTable  # as it is at the end of the file
-    new: Ints | None  # the positions of the rows that it adds; None if it only marks
-    home: Lease | None  # where those go
-    ends: Lease | None  # the entries to emit from, if this is the last file
+    def entry(which: Ints) -> Fields:
+        return {"bucket": probes.buckets[repeats[which]], "other": entries[which]}
 
-    def __post_init__(self) -> None:
-        table, self.codes = self.table, self.db.codes(self.scan.file)
-        self.probes = Probes(self.scan, np.arange(len(self.scan)), table.hash(self.codes))
-        self.chains = table.probe(self.probes.buckets)
-        equal = self.chains.with_key(self.codes, table.codes, self.db.inputs.keys.distinct)
-        self.finders, self.places = equal.listed(0, len(self.scan))
-        self.entry = self.chains.rows[self.places]  # of each row that finds one
-        if self.new is not None and len(self.finders) < len(self.scan):
-            raise OutOfFrames(
-                "a row did not find its key's entry, and no frame is left for another"
-            )
-
-    def swept(self) -> Ints:
-        marked = np.isin(self.table.rows, self.entry) & (self.new is None)
-        return np.flatnonzero(marked if self.rule.at_end == "marked" else ~marked)
-
-    def statements(self) -> list[Statement]:
-        scan, buckets, new = (
-            self.scan,
-            self.probes.buckets,
-            NOTHING if self.new is None else self.new,
-        )
-        found, compared = np.zeros(len(scan), np.int64), self.chains.length.copy()
-        found[self.finders], found[new] = 1, 0
-        # A search stops at its key's entry. For a new key, that is where the chain ends so far.
-        compared[self.finders] = self.places - self.chains.first[self.finders] + found[self.finders]
-        repeats, entries = np.flatnonzero(found), self.entry[found[self.finders] > 0]
-        statements = [
-            scan.reads(burst=self.db.budget.buffer),
-            *self.probes.searching(
-                self.table, self.codes, self.chains._replace(length=compared), found
-            ),
-            scan.each(
-                Action.MARK if self.new is None else self.rule.on_repeat,
-                repeats,
-                lambda i: {"bucket": buckets[repeats[i]], "other": entries[i]},
-            ),
+    statements = [
+        scan.reads(burst=db.budget.buffer),
+        *probes.searching(table, db.codes(scan.file), chains._replace(length=compared), found),
+        scan.each(rule.on_repeat if home else Action.MARK, repeats, entry),
+    ]
+    if home:
+        buckets = probes.buckets[new]
+        statements += [
+            scan.each(Action.CHAIN, new, lambda i: db.place_in(home, i) | {"bucket": buckets[i]})
         ]
-        if home := self.home:
-            statements.append(
-                scan.each(
-                    Action.CHAIN, new, lambda i: self._place(home, i) | {"bucket": buckets[new[i]]}
-                )
-            )
-        if not self.rule.at_end:
-            statements.append(scan.each(Action.EMIT_ALONE, new))
-        if ends := self.ends:
-            swept = self.swept()
-            at = np.full(len(swept), len(scan))
-            statements.append(once(Action.SWEEP, at, lambda i: self._place(ends, swept[i])))
-        return statements
-
-    def _place(self, lease: Lease, nth: Ints) -> Fields:
-        page, slot = np.divmod(nth, self.db.disk.rows_per_page[lease.input])
-        where = {"file": -1, "page": -1, "frame": lease.frames.start + page, "slot": slot}
-        return {"input": lease.input, "row": lease.rows[nth], **where}
+    if not rule.at_end:
+        statements += [scan.each(Action.EMIT_ALONE, new)]
+    if ends:
+        marked = np.isin(table.rows, NOTHING if home else entries)
+        swept = np.flatnonzero(marked if rule.at_end == "marked" else ~marked)
+        at, rows = np.full(len(swept), len(scan)), ends.rows[swept]
+        statements += [
+            once(Action.SWEEP, at, lambda i: db.place_in(ends, swept[i]) | {"row": rows[i]})
+        ]
+    return statements

@@ -50,9 +50,6 @@ class Probes:
             once(each, self.at, self.place) for each in (Action.HASH_PROBE, Action.PROBE)
         ]
 
-    def joining(self, matches: Matches) -> list[Statement]:
-        return [*self.hashing, *walk(matches, self.at, self.place, Action.COLLISION)]
-
     def searching(
         self, table: HashTable, codes: Ints, chains: Candidates, equal: Ints
     ) -> list[Statement]:
@@ -76,4 +73,4 @@ def probing(
     codes = matcher.keys.codes[scan.file.input].take(scan.rows.take(positions))
     probes = Probes(scan, positions, table.hash(codes))
     matches = Matches(matcher, probes.side, probes.rows, table.probe(probes.buckets, seen))
-    return matches, probes.joining(matches)
+    return matches, [*probes.hashing, *walk(matches, probes.at, probes.place, Action.COLLISION)]

@@ -58,7 +58,7 @@ class Rounds:
 
     def carry_out(self, group: Sequence[Self]) -> Series:
         """Joins of one round each, as one loop."""
-        self.db.workers = self.workers
+        self.db.workers = self.workers  # as when these joins were put off
         loop, _ = self.db.carry_out(partial(self._statements, group, 0))
         return self._segments(loop, group, 0)
 

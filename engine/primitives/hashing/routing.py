@@ -1,5 +1,7 @@
 """Where each row of one file goes in a partitioning pass, and the events on its way."""
 
+from functools import partial
+
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, deal
@@ -90,11 +92,15 @@ class Routing:
             swept = np.flatnonzero(matches.alone(table.input, table.rows))
 
             def waiting(which: Ints) -> Fields:
-                return {**self._resident_place(swept[which]), "row": table.rows[swept[which]]}
+                return {
+                    **db.place_in(self.leases[2], swept[which]),
+                    "row": table.rows[swept[which]],
+                }
 
             at_end = [once(Action.SWEEP, np.full(len(swept), len(scan)), waiting)]
         elif self.table:
-            statements = inserting(scan, self.staying, self.table.buckets, self._resident_place)
+            place = partial(db.place_in, self.leases[2])
+            statements = inserting(scan, self.staying, self.table.buckets, place)
         if db.matcher.keeps[side]:
             statements.append(scan.emit_alone(alone))
         if self.overflow is not None:
@@ -113,12 +119,6 @@ class Routing:
             first_frame[0], written[0] = self.leases[2].frames.start, resident.frames
         part = np.zeros_like(leaving) if self.split.passed_over else self.hashed[self._leaves]
         return Buffers(files, first_frame, each, leaving, part, written)
-
-    def _resident_place(self, nth: Ints) -> Fields:
-        lease = self.leases[2]
-        page, slot = np.divmod(nth, self.db.disk.rows_per_page[lease.input])
-        frame = lease.frames.start + page
-        return {"input": lease.input, "file": -1, "page": -1, "frame": frame, "slot": slot}
 
     def _eviction(self, turn: int, file: File) -> Statement:
         frames = self.leases[2].frames

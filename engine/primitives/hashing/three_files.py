@@ -10,7 +10,7 @@ from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_EVENTS, MAX_THREE_WAY_ROUNDS
 from engine.machine.hash_table import HashTable
 from engine.machine.hashing import Hash
-from engine.machine.storage import File
+from engine.machine.storage import File, Wish
 from engine.primitives.bit_filter import screen
 from engine.primitives.database import Database
 from engine.primitives.hashing.probing import Probes, inserting, shared_table, table_hash
@@ -42,23 +42,23 @@ def join_three(
         db.ledger.read(file, scans, cause, db.now())
     db.ledger.leave_whole((*held, scanned), cause, db.now())
     for pages in product(*starts):
-        with db.pool.scope():
-            _round(db, list(zip(held, pages, frames, strict=True)), scanned, label)
+        _round(db, list(zip(held, pages, frames, strict=True)), scanned, label)
     for file in (*held, scanned):
         file.retired = db.section
 
 
 def _round(db: Database, chunks: list[tuple[File, int, int]], scanned: File, label: str) -> None:
     """A chunk is a file, its first page and how many frames it has."""
-    source = db.pool.take("input", db.budget.buffer, scanned.input)
-    leases = [db.pool.take("table", frames, file.input) for file, _, frames in chunks]
-    output, batch = db.pool.take(*db.output), scanned.batch
+    tables: list[Wish] = [("table", frames, file.input) for file, _, frames in chunks]
+    source, *leases, output = db.pool.lend(
+        ("input", db.budget.buffer, scanned.input), *tables, db.output
+    )
     rows = sum(len(file.page(page, frames)) for file, page, frames in chunks)
     function, parts = table_hash(db, scanned.hash, rows), []
 
     def record(task: str, statements: partial[list[Statement]], table: HashTable) -> None:
         held = (source, *leases, output)
-        segment = Segment(task, *db.carry_out(statements), held, source=batch, table=table)
+        segment = Segment(task, *db.carry_out(statements), held, source=scanned.batch, table=table)
         db.record(segment, Phase(task.title(), label))
 
     for nth, (file, page, frames) in enumerate(chunks):

@@ -13,7 +13,7 @@ from engine.common.arrays import Ints, spread, stable_order
 from engine.common.rounding import ceil_div
 from engine.machine.inputs import Inputs
 from engine.machine.matching import Candidates, Matches
-from engine.machine.storage import File, Lease
+from engine.machine.storage import File, Lease, Wish
 from engine.primitives.bit_filter import screen
 from engine.primitives.database import Database
 from engine.primitives.scan import Scan, pass_over
@@ -86,14 +86,18 @@ class _Captions(Sequence[str]):
 def look_up(db: Database, outer: File, inner: File) -> None:
     if not len(outer):
         db.decide("skip", f"{outer.name} is empty, so there is nothing to look up.", outer)
-    index, pool, matcher = Index(db.inputs, inner, db.settings.clustered), db.pool, db.matcher
+    index = Index(db.inputs, inner, db.settings.clustered)
     stored = db.disk.store(f"index on {inner.name}", inner.input, inner.rows[:0])
     stored.captions = _Captions(index, db.inputs.keys)
-    with pool.scope():
-        leases = [pool.take("input", db.budget.buffer, outer.input), db.pool.take(*db.output)]
-        leases.append(pool.take("block", 1, inner.input))
-        if pool.used < pool.memory:  # otherwise index and data pages take turns in one frame
-            leases.append(pool.take("index", 1, inner.input))
+    # With no frame to spare, index and data pages take turns in one.
+    spare = min(db.pool.memory - db.budget.buffer - db.budget.output - 1, 1)
+    wanted: list[Wish] = [
+        ("input", db.budget.buffer, outer.input),
+        db.output,
+        ("block", 1, inner.input),
+        ("index", 1, inner.input),
+    ]
+    leases = db.pool.lend(*wanted[: 3 + spare])
 
     def look() -> tuple[Matches, list[Statement]]:
         scan = Scan(outer, leases[0].frames)
@@ -105,9 +109,9 @@ def look_up(db: Database, outer: File, inner: File) -> None:
     matches, statements = look()
     loop, counts = db.carry_out(lambda: look()[1], statements)
     _note_differences(db, index, counts)
-    db.record(Segment("lookup", loop, counts, tuple(leases)), Phase("Lookups"))
+    db.record(Segment("lookup", loop, counts, leases), Phase("Lookups"))
     chosen = matches.alone(inner.input, inner.rows)
-    needed = matcher.keeps[inner.input] is not None
+    needed = db.matcher.keeps[inner.input] is not None
     pass_over(db, inner, chosen, Phase("Last scan"), Cause.UNMATCHED, needed=needed)
 
 

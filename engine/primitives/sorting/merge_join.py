@@ -13,7 +13,7 @@ import numpy as np
 from engine.common.arrays import NOTHING, Ints, Mask, group_bounds, spread
 from engine.common.rounding import ceil_div
 from engine.machine.matching import Candidates, Matches
-from engine.machine.storage import File, Lease
+from engine.machine.storage import File, Lease, Wish
 from engine.primitives.database import Database
 from engine.primitives.sorting.merger import Merger
 from engine.primitives.sorting.sort import places_of
@@ -27,17 +27,16 @@ from engine.trace.statements import Fields, Statement, once, ranges
 
 def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
     """Join the runs of the outer input with those of the inner, merging each side on the way."""
-    pool, side, burst = db.pool, db.inputs.build, db.budget.buffer
-    with pool.scope():
-        leases = [
-            pool.take("merge", len(outer) * burst, side),
-            pool.take("merge", len(inner) * burst, 1 - side),
-            db.pool.take(*db.output),
-        ]
-        again = partial(_Merge, db, (outer, inner), tuple(leases), pool.memory - pool.used)
-        merge = again()
-        leases.append(pool.take("group", merge.group_frames, 1 - side))
-    group = leases[-1]
+    side, burst = db.inputs.build, db.budget.buffer
+    wanted: list[Wish] = [
+        ("merge", len(outer) * burst, side),
+        ("merge", len(inner) * burst, 1 - side),
+        db.output,
+    ]
+    spare = db.pool.memory - sum(count for _, count, _ in wanted)
+    again = partial(_Merge, db, (outer, inner), db.pool.lend(*wanted), spare)
+    merge = again()
+    *_, group = leases = db.pool.lend(*wanted, ("group", merge.group_frames, 1 - side))
     loop, counts = db.carry_out(lambda: again().statements(group), merge.statements(group))
 
     files = outer + inner
@@ -45,7 +44,7 @@ def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
     reread = counts[Action.REREAD]
     db.ledger.add(Cause.BACKED_UP, reread, db.now(Action.REREAD))
     db.ledger.leave_whole(files, Cause.FIT_SOONER, db.now())
-    segment = Segment("join", loop, counts, tuple(leases))
+    segment = Segment("join", loop, counts, leases)
     db.record(segment, Phase("Merge join"), finished=files)
     if unread:
         db.ledger.add(Cause.ENDED_EARLY, -unread, db.now())

@@ -10,7 +10,7 @@ from engine.trace.statements import Fields, Statement, once
 
 
 class Merger:
-    """Merges `runs`, `fan_in` at a time. A position is a place in that merged order."""
+    """Merges sorted runs, `fan_in` at a time. A position is a place in that merged order."""
 
     def __init__(
         self,

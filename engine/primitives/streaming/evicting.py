@@ -11,7 +11,7 @@ from engine.common.rounding import ceil_div
 from engine.machine.hash_table import HashTable
 from engine.machine.matching import Matches
 from engine.machine.pool import Cell, Frames, Snapshot
-from engine.machine.storage import Batch, File, Lease
+from engine.machine.storage import Batch, File, Lease, Wish
 from engine.primitives.database import Database, decision
 from engine.primitives.hashing.probing import inserting, table_hash
 from engine.primitives.scan import Scan
@@ -47,9 +47,8 @@ class Partitions:
         self.reloads = np.zeros(count, np.int64)
         self.rows: dict[Cell, Ints] = {}
         # By input and row: whether it has been in a table beside the other's, and has had a match.
-        self.early, self.met = (
-            tuple(np.zeros(len(file), bool) for file in self.inputs) for _ in "12"
-        )
+        self.early = tuple(np.zeros(len(file), bool) for file in self.inputs)
+        self.met = tuple(map(np.copy, self.early))
         self.buffered = [NOTHING]  # positions of the rows that only probe, and were spilled
         self.joined = 0  # how many of the others there were
         self.now = self._hashed = 0
@@ -200,14 +199,16 @@ class Partitions:
     def _take_frames(self, most_memory: int) -> None:
         db, files = self.db, [self.inputs[side] for side in sorted(self.kept)]
         db.pool.memory = most_memory
-        self.reading: list[Lease] = [db.pool.take("input", 1, file.input) for file in files]
-        output = db.pool.take(*db.output)
         # Every page of every cell, and a buffer beside each partition that might be reloaded.
         buffers = self.count if db.settings.memory_schedule else 0
         span = min(self.limit_at(most_memory), len(self._openers) + len(self.rows) + buffers)
         widest = int(np.argmax(db.disk.rows_per_page))
-        self._others = (output, db.pool.take("pool", span, widest))
-        self.frames = Frames(self._others[1].frames, self.limit_at(db.budget.memory))
+        inputs: list[Wish] = [("input", 1, file.input) for file in files]
+        *self.reading, output, pool = db.pool.lend(*inputs, db.output, ("pool", span, widest))
+        self._others, self.frames = (
+            (output, pool),
+            Frames(pool.frames, self.limit_at(db.budget.memory)),
+        )
         for cell in self.rows:
             self.frames.take(cell)
         rows = max(min(len(file), span * file.rows_per_page // len(files)) for file in files)

@@ -11,7 +11,7 @@ LONGEST_COUNTED = 8
 class Chains:
     def __init__(self, table: HashTable) -> None:
         self.table, self.inserted = table, 0
-        self.lengths = np.zeros(table.size, np.int64)
+        self.lengths = np.zeros(table.hash.buckets, np.int64)
         self.buckets_by_length = self._by_length(self.lengths)
         self._rows, self._starts, _ = table.chains()
 
