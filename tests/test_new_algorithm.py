@@ -12,15 +12,14 @@ from engine.algorithms import ALGORITHMS
 from engine.algorithms.definition import Algorithm
 from engine.common.rounding import ceil_div
 from engine.costs.books import BOOKS
-from engine.costs.definition import Formula
-from engine.costs.sheet import Estimate
+from engine.costs.sheet import Estimate, Formula
 from engine.primitives.hashing.chunks import nested_loop
 from visualizer.cli import main
 from visualizer.scene.scene import picture
 
 
-def two_pages_at_a_time(run, outer, inner):
-    nested_loop(run, outer, inner, rows=2 * outer.rows_per_page)
+def two_pages_at_a_time(db, outer, inner):
+    nested_loop(db, outer, inner, rows=2 * outer.rows_per_page)
 
 
 def its_cost(sheet):

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from engine.costs import Cost, cost
-from engine.costs.definition import Formula
 from engine.costs.formulas import KNOWN_FORMULAS
+from engine.costs.sheet import Formula
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
 from engine.trace.events import KIND_OF, Action

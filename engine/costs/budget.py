@@ -7,7 +7,7 @@ from typing import Literal
 
 from engine.common.errors import JoinlabError
 from engine.costs.books import BOOKS
-from engine.costs.definition import Formula
+from engine.costs.sheet import Formula
 
 Exchange = Literal["repartition", "broadcast", "shared"]
 MAX_WORKERS = 16

@@ -4,7 +4,7 @@ from functools import partial
 
 from engine.common.errors import JoinlabError
 from engine.costs import evicting, hashing, loops, operators, parallel, passes, sorting
-from engine.costs.definition import Formula
+from engine.costs.sheet import Formula
 
 _loop = partial(Formula, method="loop")
 _hash = partial(Formula, method="partition")

@@ -5,15 +5,15 @@ numbers, and so that nothing is formatted until somebody reads it.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from math import ceil, floor
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from engine.common.rounding import ceil_div
 from engine.costs.books import Book
 from engine.costs.budget import Budget
-from engine.costs.definition import Formula
+from engine.costs.passes import BY_HASH, BY_LONGER_SORT, BY_LOOP, PassCount
 from engine.costs.problem import Problem, Source
 
 Number = int | Fraction
@@ -132,7 +132,7 @@ class Sheet(Working):
     """In templates, {r} and {s} are the pages of `build` and `probe`, and {M} is the memory."""
 
     problem: Problem
-    formula: Formula
+    formula: "Formula"
     book: Book
     budget: Budget
     build: Input
@@ -192,3 +192,39 @@ class Sheet(Working):
     def in_buffers(self, template: str) -> str:
         buffer = self.budget.buffer
         return template if buffer == 1 else f"⌈{template} / {buffer}⌉"
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """An algorithm's cost, and what the rest of joinlab needs to know of its kind."""
+
+    name: str  # as it is typed
+    title: str
+    work: Callable[[Sheet], Estimate]
+    # How equal keys meet, which decides how the frames are shared out. "table" is a hash table
+    # with no partitioning.
+    method: Literal["loop", "table", "partition", "sort"]
+    _: KW_ONLY
+    counted: PassCount | None = None  # how its passes are counted, if not as usual for its method
+    inputs: int = 2
+    either_builds: bool = True  # of two inputs that it does not sort; otherwise R always does
+    # How much of the outer input waits in memory while the inner one is searched.
+    outer: Literal["row", "page", "block"] | None = None
+    indexed: bool = False  # it reaches the inner input through an index, and never scans it
+    refined: bool = False  # the join itself does each sort's last merge
+    # Which partitions go to disk, where that is planned from the sizes as the books do it.
+    spills: Literal["all", "all but one"] | None = None
+    advanced: bool = False  # left out of rankings and comparisons unless it is asked for
+
+    @property
+    def passes(self) -> PassCount:
+        usual = {"partition": BY_HASH, "sort": BY_LONGER_SORT}.get(self.method, BY_LOOP)
+        return self.counted or usual
+
+    @property
+    def sorts(self) -> bool:
+        return self.method == "sort"
+
+    @property
+    def loops(self) -> bool:
+        return self.method == "loop"

@@ -8,10 +8,9 @@ from engine.costs.answer import Cost
 from engine.costs.around import extras
 from engine.costs.books import BOOKS
 from engine.costs.budget import Budget, budget
-from engine.costs.definition import Formula
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
-from engine.costs.sheet import Input, Sheet, Working
+from engine.costs.sheet import Formula, Input, Sheet, Working
 from engine.costs.sizes import size_input, size_memory
 
 _NO_INPUT = Input("S", 0, 0, 0, 0, "stored", False, None, None)

@@ -84,7 +84,8 @@ class Run:
         if operator := self.scenario.operator:
             return operator.result(self.db, emitted)
         r, s = emitted
-        return build_result(self.inputs, r, s, left_only=not self.db.matcher.emits_pairs)
+        left_only = not self.db.matcher.emits_pairs
+        return build_result(self.inputs.tables, self.inputs.columns, r, s, left_only)
 
     def emitted(self, first: int, stop: int) -> list[Ints]:
         """The same numbers as `result_pairs`, for some rows, in the order of the trace."""

@@ -1,5 +1,6 @@
 """The result of a join as a DataFrame, built from pairs of row numbers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,17 @@ import pandas as pd
 
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
-from engine.machine.inputs import Inputs
+from engine.tables.table import Table
 
 
-def build_result(inputs: Inputs, r: Ints, s: Ints, left_only: bool) -> pd.DataFrame:
+def build_result(
+    tables: Sequence[Table], key: Sequence[tuple[str, ...]], r: Ints, s: Ints, left_only: bool
+) -> pd.DataFrame:
     """Columns are as in `pandas.merge`: a key of one name appears once, other twins get _x, _y."""
-    left, right = (table.frame for table in inputs.tables)
+    left, right = (table.frame for table in tables)
     if left_only:
         return _take(left, r)
-    shared = [name for name, other in inputs.columns if name == other]
+    shared = [name for name, other in key if name == other]
     ours, theirs = _take(left, r), _take(right.drop(columns=shared), s)
     if (r < 0).any():
         rows = np.where(r < 0, len(left) + s, r)

@@ -4,7 +4,7 @@ from typing import Any
 
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.books import BOOKS, BookName
-from engine.costs.definition import Formula
+from engine.costs.sheet import Formula
 from lessons.practice.question import Dice
 
 NAMES = {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.backwards import least_memory
 from engine.costs.books import BOOKS, BookName
-from engine.costs.definition import Formula
 from engine.costs.questions import Questions
+from engine.costs.sheet import Formula
 from engine.costs.slips import other_readings, wrong_answers
 from engine.costs.solver import attempt
 from lessons.practice import problems
