@@ -4,6 +4,7 @@ Each cell is read on its own, so a stray "n/a" does not stop 1 from matching 1.0
 do not show whether 3.1 and 3.10 are one key, the reading comes with a doubt for the user to settle.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +18,7 @@ import pyarrow.compute as pc
 from engine.common.arrays import Mask
 from engine.common.errors import Ambiguous
 from engine.tables import spelling
-from engine.tables.cells import TEXT, as_arrow, as_text
+from engine.tables.cells import TEXT, as_arrow, as_text, joined_bytes
 from engine.tables.coding import code_integers, code_texts, recoded
 from engine.tables.key_values import Decimals, Integers, Ints, Texts, Values
 from engine.tables.spelling import LOOSE_NUMBER, NUMBER, TIME, ZONED_TIME, first_mismatch, matching
@@ -123,26 +124,31 @@ class _Spellings:
             self.codes, self.texts = recoded(self.codes, pc.utf8_normalize(self.texts, "NFC"))
 
     def likeliest(self) -> Reading:
-        is_number, is_time = self.like("number"), self.like("time")
-        kind: KeyType = "time" if is_time.sum() > is_number.sum() else "number"
-        fits = is_time if kind == "time" else is_number
+        is_number = self.like("number")
         typed = all(s.is_text or s.cells.null_count == len(s.cells) for s in self.sides)
         text = self.as_text(f"text, {'as it is typed' if typed else self._why_text(is_number)}")
+        if self._has_one_format(is_number):
+            return text
+        is_time = self.like("time")
+        kind: KeyType = "time" if is_time.sum() > is_number.sum() else "number"
+        fits = is_time if kind == "time" else is_number
+        mostly = 2 * fits.sum() >= len(fits)
         if not fits.any():
             return text
-        if typed and (len(self.sides) == 1 or (np.sum(self._present, axis=0) > 1).any()):
+        if typed and not (mostly and self._only_values_match(kind, fits)):
             return replace(text, key_type="text")
         if doubt := self.mixed_zones(is_time):
             return replace(text, doubt=doubt)
-        value, mostly = self.by_value(kind, fits), 2 * fits.sum() >= len(fits)
-        if len(value.values) == len(text.values):  # no two spellings meet, so both readings agree
-            if kind == "time":
-                keeps_spelling = any(side.is_spelled for side in self.sides)
-            else:  # codes such as 02134 and 10001 stay in the order of their text
-                keeps_spelling = not mostly or bool(self._loose_only(is_number).any())
-            return text if typed or keeps_spelling else replace(value, key_type="auto")
-        doubt = self._doubt(kind, fits, value, settled=mostly and not typed)
-        return replace(text, words="text", key_type="text", doubt=doubt) if doubt else value
+        value = self.by_value(kind, fits)
+        if len(value.values) < len(text.values):
+            doubt = self._doubt(kind, fits, value, settled=bool(mostly) and not typed)
+            return replace(text, words="text", key_type="text", doubt=doubt) if doubt else value
+        # No two spellings meet, so the readings differ only in labels, order and hashing.
+        if kind == "time":
+            is_plain = not any(side.is_spelled for side in self.sides)
+        else:  # codes such as 02134 and 10001 stay in the order of their text
+            is_plain = bool(mostly) and not self._loose_only(is_number).any()
+        return replace(value, key_type="auto") if is_plain else text
 
     def as_text(self, words: str, key_type: KeyType = "auto") -> Reading:
         return Reading(self.codes, Texts(self.texts), words, key_type)
@@ -177,6 +183,38 @@ class _Spellings:
             {"time": "a time with no zone is in UTC", "text": "only equal spellings match"},
         )
 
+    def _has_one_format(self, is_number: Mask) -> bool:
+        """A short cut for the usual text keys, among which no value can have two spellings."""
+        content = joined_bytes(self.texts)
+        if b":" not in content:
+            return not is_number.any() or (content.isdigit() and not is_number.all())
+        first = self.texts[0].as_py()
+        if not matching(self.texts[:1], TIME)[0] or first.endswith(" 00:00:00"):
+            return False
+        shape = re.sub(r"\d", r"\\d", first[:16]) + re.sub(r"^:\d\d", r":\\d\\d", first[16:])
+        return (
+            first_mismatch(self.texts, f"^{shape.replace('+', '[+]').replace('.', '[.]')}$") is None
+        )
+
+    def _only_values_match(self, kind: KeyType, fits: Mask) -> bool:
+        """Whether the sides share no spelling, but may share values.
+
+        pandas.read_csv(dtype=str) types 1.0 and 1 as text, and an empty join would not say so.
+        """
+        if (fits & (np.sum(self._present, axis=0) > 1)).any():
+            return False
+        if kind == "time" and len(self.sides) > 1 and self.mixed_zones(fits):
+            return True
+        values = self._value_of(self.by_value(kind, fits))
+        found = [np.unique(values[has & fits]) for has in self._present]
+        return bool(np.bincount(np.concatenate(found)).max() > 1)
+
+    def _value_of(self, value: Reading) -> Ints:
+        """For each text, its code in that reading."""
+        value_of = np.empty(len(self.texts) + 1, np.int64)  # NULL's -1 lands in the last place
+        value_of[self.codes] = value.codes
+        return value_of[:-1]
+
     def _doubt(self, kind: KeyType, fits: Mask, value: Reading, settled: bool) -> Doubt | None:
         """Look for two spellings of one value. If `settled`, two sides may each have their own."""
         spelled = zip(self.sides, self._present, strict=True)
@@ -187,8 +225,7 @@ class _Spellings:
                 value, settled = wider, False
         if not settled:
             suspects.append(np.ones(len(fits), bool))
-        value_of = np.empty(len(fits) + 1, np.int64)
-        value_of[self.codes] = value.codes
+        value_of = self._value_of(value)
         for suspect in suspects:
             codes = np.flatnonzero(suspect)
             repeats = np.bincount(value_of[codes], minlength=1)

@@ -71,7 +71,8 @@ def test_keys_that_the_data_settles(left, right, rows):
         (csv(VERSIONS), csv(VERSIONS), "3.10", {"text": 2, "number": 4}),
         (typed(VERSIONS), csv(VERSIONS), "3.10", {"text": 2, "number": 4}),
         (typed(VERSIONS), typed([3.1]), "3.10", {"text": 1, "number": 2}),
-        (typed(["1.0", "2.0"]), typed(["1", "2", "NA"]), "1.0", {"text": 0, "number": 2}),
+        (typed(["1.0", "NA"]), typed(["1", "2", "NA"]), "1.0", {"text": 1, "number": 2}),
+        (typed(["2024-03-01 09:00Z"]), typed(["2024-03-01 09:00"]), "Z", {"time": 1, "text": 0}),
         (csv(["1.1", "1.1.1", "A", "B"]), csv(["1.10", "A"]), "1.10", {"text": 1, "number": 2}),
         (csv(["1.0", "7"]), csv(["1", "007"]), "1.0", {"text": 0, "number": 2}),
         (
@@ -99,6 +100,7 @@ def test_keys_that_are_asked_about(left, right, cell, rows):
 
 def test_distinct():
     assert engine.operate("distinct", pd.DataFrame({"k": VERSIONS})).result_rows == 2
+    assert run(typed(VERSIONS), typed(["4"]), algorithm="union").result_rows == 3
     with pytest.raises(Ambiguous):
         run(csv(VERSIONS), algorithm="distinct")
     assert run(csv(VERSIONS), algorithm="distinct", key_type="number").result_rows == 1
