@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from engine.common.errors import JoinlabError
 from engine.costs.books import BOOKS
-from engine.costs.sheet import Formula
+
+if TYPE_CHECKING:
+    from engine.costs.sheet import Formula
 
 Exchange = Literal["repartition", "broadcast", "shared"]
 MAX_WORKERS = 16
@@ -61,7 +63,7 @@ class Budget:
 @lru_cache(maxsize=4096)
 def budget(
     book: str,
-    formula: Formula,
+    formula: "Formula",
     memory: int,
     *,
     kept_frames: int | None = None,
@@ -101,7 +103,7 @@ def exactly(value: float) -> Fraction:
 
 
 def _check_memory(
-    formula: Formula, memory: int, buffer: int, output: int, kept: int | None
+    formula: "Formula", memory: int, buffer: int, output: int, kept: int | None
 ) -> None:
     least = max(2 if formula.loops and kept == 1 else 3, buffer + output + 1)
     if formula.method in ("partition", "sort"):
