@@ -1,7 +1,7 @@
 import pytest
 
 import engine
-from visualizer.scene.race import MOST_TICKS, clock, window
+from visualizer.scene.race import MOST_STOPS, clock, window
 from visualizer.scene.window import Request
 
 
@@ -10,7 +10,7 @@ def test_both_lanes_have_moved_as_many_pages_as_the_clock_says(pages):
     sizes = {"r_pages": pages, "s_pages": pages, "rows_per_page": 2, "memory": 6}
     runs = [engine.join(algorithm=name, **sizes) for name in ("sort-merge", "block-nested-loop")]
     times = clock(runs)
-    assert len(times) <= MOST_TICKS + 2 and times[-1] == max(run.io for run in runs)
+    assert len(times) <= MOST_STOPS + 2 and times[-1] == max(run.io for run in runs)
     scene = window(runs, Request(step=times.index(min(run.io for run in runs))))
     for run, lane in zip(runs, scene["lanes"], strict=True):
         for index, tick in enumerate(scene["stops"]):

@@ -9,6 +9,8 @@ from html import escape
 from typing import Any
 
 from engine.files.targets import Kind, marked
+from engine.runs.run import Run
+from visualizer.exports import captions
 from visualizer.player.folders import ASSETS, plotly_script
 
 # The browser itself then refuses any request that would leave the file.
@@ -38,13 +40,14 @@ _BODY = '<body class="export {}">'
 _SIBLING_IMPORT = re.compile(r"""(\b(?:from|import)\s*\(?\s*["'`])\./""")
 
 
-def bundle(module: str, title: str, data: Any, *, plots: bool, schemes: str) -> str:
+def bundle(module: str, run: Run, data: dict[str, Any], *, plots: bool, schemes: str) -> str:
     """A page that runs `module` of the player's assets, which reads `data` with parcels.js."""
+    data = {**data, "heading": captions.heading(run), "inputs": captions.inputs(run)}
     parcels = _parcel("data", json.dumps(data, separators=(",", ":")).encode())
     return _PAGE.format(
         policy=_POLICY,
         schemes=schemes,
-        title=escape(title),
+        title=escape(data["heading"]),
         styles="\n".join(path.read_text("utf-8") for path in sorted(ASSETS.glob("*.css"))),
         modules=json.dumps({"imports": _modules()}),
         body=_BODY.format(module),

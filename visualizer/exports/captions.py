@@ -14,7 +14,7 @@ def inputs(run: Run) -> str:
 
 
 def tables(run: Run) -> list[str]:
-    """Holds users' names for their tables."""
+    """A line about each input. It has the user's name for the table, so escape it in a page."""
     described = []
     for side, table, file in zip(SIDES, run.inputs.tables, run.inputs.files, strict=False):
         name = side if table.name == side else f"{side} = {clipped(table.name, 40)}"

@@ -7,8 +7,8 @@ from operator import itemgetter
 from engine.common.words import counted
 from engine.runs.run import Run
 from visualizer.exports import captions
-from visualizer.scene.drawing.shapes import PANELS, Box, Shape, box, letters_in, text
-from visualizer.scene.scene import Json, overview, picture
+from visualizer.scene.drawing.shapes import HEIGHT, PANELS, WIDTH, Box, Shape, box, letters_in, text
+from visualizer.scene.scene import Json, picture
 
 _GAP, _MARGIN, _NARRATION_HEIGHT, _CAPTION_HEIGHT = 7, 14, 54, 26
 _SIZE, _LINES = 19, 2
@@ -16,8 +16,7 @@ _SIZE, _LINES = 19, 2
 
 def frames(run: Run, steps: Sequence[int]) -> Json:
     """A frame for each of these ascending steps."""
-    width, height = overview(run)["stage"]
-    narration = Box(1, height + _GAP, width - 2, _NARRATION_HEIGHT)
+    narration = Box(1, HEIGHT + _GAP, WIDTH - 2, _NARRATION_HEIGHT)
     scene = picture(run, steps)
     words = [
         [index, index + 1, shape]
@@ -25,7 +24,7 @@ def frames(run: Run, steps: Sequence[int]) -> Json:
         for shape in (*_narration(stop["says"], narration), *_caption(run, stop, narration))
     ]
     return {
-        "size": [width, narration.y + narration.height + _CAPTION_HEIGHT],
+        "size": [WIDTH, narration.y + narration.height + _CAPTION_HEIGHT],
         "stays": sorted(scene["stays"] + words, key=itemgetter(0)),
         "labels": [stop["says"] for stop in scene["stops"]],
     }

@@ -5,7 +5,6 @@ from collections import defaultdict
 from engine.common.words import counted
 from engine.costs.books import BOOKS
 from engine.runs.run import Run
-from visualizer.exports import captions
 from visualizer.exports.bundle import bundle, bundled
 from visualizer.exports.frames import frames
 from visualizer.scene.scene import overview
@@ -21,14 +20,12 @@ def handout_html(run: Run) -> str:
     if len(shown) < len(ends):
         note += f" Of {len(ends):,} phases, these are the first and the last of each kind."
     data = {
-        "heading": captions.heading(run),
-        "inputs": captions.inputs(run),
         "code": overview(run)["code"],
         "costs": _costs(run),
         "note": note,
         "frames": frames(run, [ends[index] - 1 for index in shown]),
     }
-    return bundle("handout", captions.heading(run), data, plots=False, schemes="only light")
+    return bundle("handout", run, data, plots=False, schemes="only light")
 
 
 def _shown_phases(run: Run) -> list[int]:

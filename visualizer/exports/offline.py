@@ -4,7 +4,6 @@ from itertools import groupby
 from operator import itemgetter
 
 from engine.runs.run import Run
-from visualizer.exports import captions
 from visualizer.exports.bundle import bundle, bundled
 from visualizer.exports.steps import excerpt_note
 from visualizer.scene.scene import Json, overview, picture
@@ -20,11 +19,9 @@ def player_html(run: Run, steps: range, start: int = 0) -> str:
     data = {
         "overview": _narrowed(whole, scene["stops"]) if note else whole,
         "scene": scene,
-        "heading": captions.heading(run),
-        "inputs": captions.inputs(run),
         "note": note and f"Excerpt: {note}",
     }
-    return bundle("offline", captions.heading(run), data, plots=True, schemes="light dark")
+    return bundle("offline", run, data, plots=True, schemes="light dark")
 
 
 def _narrowed(whole: Json, stops: list[Json]) -> Json:

@@ -52,7 +52,7 @@ GIF_SCALE = 1.25  # pixels to each unit of the stage
 
 
 def written(steps: range) -> str:
-    """As `choose` reads it."""
+    """A range of steps, in the form that `choose` reads."""
     return f"{steps[0]}-{steps[-1]}"
 
 

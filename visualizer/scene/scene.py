@@ -11,9 +11,8 @@ from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
 from visualizer.scene.drawing.stage import Stage
 from visualizer.scene.drawing.stays import Stays
 from visualizer.scene.narration.sentences import narrate
-from visualizer.scene.plots import Plots
+from visualizer.scene.plots import Track
 from visualizer.scene.questions.quiz import Quiz
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 Json = dict[str, Any]
@@ -43,17 +42,18 @@ def overview(run: Run) -> Json:
 
 def picture(run: Run, steps: Sequence[int], *, quiz: bool = False) -> Json:
     """The stage, narration and plots at each of these ascending steps, which are its stops."""
-    state, labels = State(run), Labels(run)
-    stage, plots, stays = Stage(state, labels), Plots(state, labels), Stays()
+    state, stays = State(run), Stays()
+    stage, tracks = Stage(state), [Track(name) for name in (*run.algorithm.plots, "io")]
     starts, stops = set(run.trace.phase_starts.tolist()), []
     for _ in state.visit(steps):
         stays.add_picture(stage.pieces())
-        plots.add_stop()
+        for track in tracks:
+            track.add_stop(state)
         marks = [mark for mark, actions in MARKS.items() if state.action in actions]
         stops.append(
             {
                 "step": state.step,
-                "says": narrate(state, labels),
+                "says": narrate(state),
                 "line": run.algorithm.line_of(state.segment.task, state.action),
                 "phase": run.trace.phase_at(state.step).name,
                 "io": state.io,
@@ -61,8 +61,9 @@ def picture(run: Run, steps: Sequence[int], *, quiz: bool = False) -> Json:
             }
         )
     if quiz:
-        Quiz(run, labels).add_to(stops)
-    return {"stops": stops, "stays": stays.finish(), "plots": plots.finish(), "quiz": quiz}
+        Quiz(run, state.labels).add_to(stops)
+    plots = [track.json for track in tracks]
+    return {"stops": stops, "stays": stays.finish(), "plots": plots, "quiz": quiz}
 
 
 def _bands(run: Run) -> list[tuple[int, str]]:

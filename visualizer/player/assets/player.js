@@ -60,8 +60,7 @@ export function createPlayer(host, { plotly, request, onStep, fill = false, plot
     controls.show(stop);
     const foretells = (lecture.isOn() ? lecture.showsAhead() : !quiz.isOn()) || cursor.isAtEnd();
     root.classList.toggle("secret", !foretells);
-    plots.foretell(foretells);
-    plots.show(scene.plots, index, stop.step);
+    plots.show(scene.plots, index, stop.step, foretells);
     onStep?.(stop);
   }
 

@@ -19,9 +19,9 @@ export function createPlots(plotly) {
     return { title, chart, caption, root: element("section", { class: "plot" }, title, chart, caption), drawnAt: 0 };
   });
   const root = element("div", { class: "plots" }, ...plots.map((plot) => plot.root));
-  let Plotly, scheduled, step, foretells = true;
+  let Plotly, scheduled, step;
 
-  function show(tracks, stop, atStep) {
+  function show(tracks, stop, atStep, foretells) {
     step = atStep;
     tracks.forEach((track, index) => {
       const plot = plots[index];
@@ -86,5 +86,5 @@ export function createPlots(plotly) {
     root.hidden = !indexes.length;
   }
 
-  return { root, show, choose, foretell: (on) => (foretells = on) };
+  return { root, show, choose };
 }

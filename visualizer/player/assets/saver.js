@@ -1,4 +1,4 @@
-// Does a job for Python: saves a file, or draws frames. See visualizer/exports/saver.py.
+// Does a job for Python: saves a file, or draws frames. See visualizer/app/player/saver.py.
 import { element } from "./dom.js";
 import { drawFrames, pngAddress, svgFile } from "./frames.js";
 

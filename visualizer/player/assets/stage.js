@@ -1,4 +1,4 @@
-// Draws the shapes whose stays contain the current stop. See visualizer/scene/shapes.py.
+// Draws the shapes whose stays contain the current stop. See visualizer/scene/drawing/shapes.py.
 import { element, svgElement } from "./dom.js";
 
 const LAYERS = 4;

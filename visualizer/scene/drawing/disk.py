@@ -124,7 +124,7 @@ class DiskView:
     def _file(
         self, file: File, grid: Grid, done: bool, last_read: int | None, pages: int
     ) -> list[Shape]:
-        tone, shapes = self._pages.labels.tone(file), []
+        tone, shapes = self._state.labels.tone(file), []
         if self._written and file not in self._input_grids:
             y = grid.cell(0).centre[1] if grid.scale else grid.area.y - 9
             style = f"name {tone} done" if done else f"name {tone}"
@@ -142,7 +142,9 @@ class DiskView:
             elif file.captions:
                 shapes.append(words(cell, file.captions[page]))
             else:
-                shapes += self._pages.rows(grid, page, file.input, file.page(page).tolist(), style)
+                for slot, row in enumerate(file.page(page).tolist()):
+                    at = self._pages.slot(grid, page, slot)
+                    shapes.append(self._pages.chip(at, file.input, row, style))
         return shapes
 
     def _group(self, files: list[File], grid: Grid) -> list[Shape]:
@@ -158,7 +160,7 @@ class DiskView:
             more = f" and {size - 1} more" if size > 1 else ""
             shapes.append(outline(cell, hover=f"{file.name}{more}: {counted(pages, 'page')}"))
             done = " done" if file.retired <= state.section else ""
-            shapes += level(cell, pages / fullest, self._pages.labels.tone(file) + done)
+            shapes += level(cell, pages / fullest, self._state.labels.tone(file) + done)
             if cell.width > 50:
                 shapes.append(text(f"{pages:,}", *cell.centre, "count"))
         return shapes

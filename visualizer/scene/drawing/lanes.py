@@ -9,7 +9,7 @@ from engine.tables.table import SIDES
 from engine.trace.events import Action
 from visualizer.scene.drawing.memory import BUBBLE_WIDTH, MemoryView
 from visualizer.scene.drawing.pages import Grid, outline
-from visualizer.scene.drawing.shapes import MARKS, PANELS, Box, Shape, box, text, wire
+from visualizer.scene.drawing.shapes import MARKS, PANELS, Shape, box, text, wire
 from visualizer.scene.drawing.stays import Piece
 from visualizer.scene.state.labels import COLOURS
 
@@ -31,14 +31,13 @@ class LanesView(MemoryView):
         self._columns = inner.x + NAME_WIDTH, inner.right[0] - FRAME_WIDTH
         self.bubble = self.area.below(self.area.height - FOOT).around(BUBBLE_WIDTH, FOOT)
         self.grids, slots = {}, run.inputs.disk.rows_per_page[leases[0].input]
+        frame_height = min(height - 3, 32)
         for worker, lane in enumerate(self._lanes):
             for nth, (lease, x) in enumerate(zip(leases, self._columns, strict=True)):
-                room = lane._replace(x=x, width=FRAME_WIDTH).around(
-                    FRAME_WIDTH, min(height - 3, 32)
-                )
+                room = lane._replace(x=x, width=FRAME_WIDTH).around(FRAME_WIDTH, frame_height)
                 frame = worker * len(leases) + nth
                 own = replace(lease, frames=range(frame, frame + 1))
-                self.grids[own] = self._pages.grid(room, 1, slots)
+                self.grids[own] = self.pages.grid(room, 1, slots)
 
     def pieces(self) -> Iterator[Piece]:
         yield from super().pieces()
@@ -52,36 +51,24 @@ class LanesView(MemoryView):
         """The row in hand. One that is sent flies across the network to its receiver's lane."""
         state, event = self._state, self._state.event
         inputs = (n for n, f in state.frames.items() if n % 2 == 0 and event.row in f.rows)
-        source = self.find(event.input, event.row, next(inputs))
-        shapes: list[Shape] = []
-        if source is None:
-            return shapes
-        at, start, tone = source[0], None, "plain"
-        if event.bucket >= 0:
-            batch = state.segment.batch
-            tone = (
-                self._pages.labels.tone(batch.files[event.input][event.bucket]) if batch else tone
-            )
+        if not (source := self.find(event.input, event.row, next(inputs))):
+            return []
+        at, start, tone, shapes = source[0], None, "plain", []
+        if event.bucket >= 0 and (batch := state.segment.batch):
+            tone = state.labels.tone(batch.files[event.input][event.bucket])
         if state.action is Action.SEND:
             grid, nth = self.place(2 * event.bucket + 1)
-            start, at = (
-                at,
-                at._replace(
-                    x=grid.area.x - at.width - 14, y=grid.cell(nth).centre[1] - at.height / 2
-                ),
-            )
-            shapes.append(wire(start.right, at.left, f"path {tone}"))
+            x, y = grid.area.x - at.width - 14, grid.cell(nth).centre[1] - at.height / 2
+            start, at = at[:2], at._replace(x=x, y=y)
+            shapes.append(wire(source[0].right, at.left, f"path {tone}"))
         elif state.action is Action.BUFFER and (
             stored := self.find(event.input, event.row, event.frame)
         ):
             shapes.append(wire(at.right, stored[0].left, f"path {tone}"))
             stays_home = abs(at.y - stored[0].y) < 1
-            start, at = at if stays_home else stored[0]._replace(x=stored[0].x - 40), stored[0]
-        origin = start[:2] if start else None
-        return [
-            *shapes,
-            self._pages.chip(at, event.input, event.row, f"{tone} active", MARKS, origin),
-        ]
+            start, at = at[:2] if stays_home else (stored[0].x - 40, stored[0].y), stored[0]
+        shapes.append(self.pages.chip(at, event.input, event.row, f"{tone} active", MARKS, start))
+        return shapes
 
     def title(self) -> str:
         scenario = self._state.run.scenario
@@ -101,11 +88,8 @@ class LanesView(MemoryView):
         ]
         for worker, lane in enumerate(self._lanes):
             tone = f"c{worker}" if 1 < len(self._lanes) <= len(COLOURS) else ""
-            own: list[Box] = [
-                lane._replace(width=NAME_WIDTH + FRAME_WIDTH),
-                lane._replace(x=right - 6, width=FRAME_WIDTH + 6),
-            ]
-            shapes += [box(PANELS, "panel", each) for each in own]
+            shapes.append(box(PANELS, "panel", lane._replace(width=NAME_WIDTH + FRAME_WIDTH)))
+            shapes.append(box(PANELS, "panel", lane._replace(x=right - 6, width=FRAME_WIDTH + 6)))
             size = min(14, lane.height + 1)
             shapes.append(
                 text(f"worker {worker}", lane.x + 5, lane.centre[1], f"name {tone}", size)

@@ -22,8 +22,8 @@ FILTER_HEIGHT, POOL_HEIGHT = 46, 92
 
 class MemoryView:
     def __init__(self, state: State, pages: Pages, area: Box) -> None:
-        self._state, self._pages, self.area = state, pages, area
-        self._tables: tuple[object, dict[int, ChainsView]] = None, {}  # and what they show
+        self._state, self.pages, self.area = state, pages, area
+        self._tables: tuple[object, dict[int, ChainsView]] = None, {}  # what they show, and views
 
     def arrange(self) -> None:
         """Lay out the frames of the segment that has just begun."""
@@ -62,13 +62,13 @@ class MemoryView:
         if not (found := self._state.frames.find(side, row, hint, outside)):
             return None
         number, slot = found
-        return self._pages.slot(*self.place(number), slot), self._state.frames[number]
+        return self.pages.slot(*self.place(number), slot), self._state.frames[number]
 
     def tone(self, frame: Frame) -> str:
         if self._state.segment.pool and not 0 <= frame.file < len(self._state.run.inputs.files):
             return self._partition_tone(frame.input, int(frame.rows[0]))
         if frame.file >= 0:
-            return self._pages.labels.tone(self._state.files[frame.file])
+            return self._state.labels.tone(self._state.files[frame.file])
         return "c0" if self._partition_0_is_resident() else "c2"
 
     def tables(self) -> dict[int, ChainsView]:
@@ -81,7 +81,7 @@ class MemoryView:
             height = self.chains.height / len(state.tables)
             area = self.chains._replace(y=self.chains.y + nth * height, height=height)
             tone = partial(self._partition_tone if state.segment.pool else self._table_tone, side)
-            views[side] = ChainsView(state, chains, self._pages, area, tone)
+            views[side] = ChainsView(state, chains, self.pages, area, tone)
         self._tables = shows, views
         return views
 
@@ -91,8 +91,8 @@ class MemoryView:
         return self.tone(frame) if frame else "plain"
 
     def _partition_tone(self, side: int, row: int) -> str:
-        """Too many partitions for a colour each: resident ones by input, and the rest plain."""
-        segment, labels = self._state.segment, self._pages.labels
+        """A row's partition's colour. If partitions are many, those on disk are left plain."""
+        segment, labels = self._state.segment, self._state.labels
         assert segment.pool and segment.batch and segment.batch.hash
         files = segment.batch.files[side]
         part = int(segment.batch.hash(np.array([labels.code(side, row)]))[0])
@@ -105,28 +105,20 @@ class MemoryView:
         granted = state.run.db.memory_at(state.section)
         if state.segment.pool:
             return f"Memory: {granted:,} frames"
-        whose = "Memory"
-        if workers:
-            whose = (
-                "Shared memory" if len(workers.numbers) > 1 else f"Worker {workers.numbers.start}"
-            )
+        whose = "Shared memory" if workers else "Memory"
+        if workers and len(workers.numbers) == 1:
+            whose = f"Worker {workers.numbers.start}"
         return f"{whose}: {used:,} of {granted:,} frames in use"
 
     def pieces(self) -> Iterator[Piece]:
         state, title = self._state, self.title()
         yield "memory", title, lambda: panel(self.area, title, "panel memory")
         for number, (lease, grid) in enumerate(self.grids.items()):
-            yield (
-                ("lease", number),
-                (state.origin, self._evicted()),
-                partial(self._outlines, lease, grid),
-            )
+            outlines = partial(self._outlines, lease, grid)
+            yield ("lease", number), (state.origin, self._evicted()), outlines
             if grid.scale:
-                yield (
-                    ("rows", number),
-                    (state.origin, state.changes),
-                    partial(self._rows, lease, grid),
-                )
+                rows = partial(self._rows, lease, grid)
+                yield ("rows", number), (state.origin, state.changes), rows
             else:
                 yield from self._levels(lease, grid)
 
@@ -143,7 +135,7 @@ class MemoryView:
             area = Box(column.x, top, column.width, heights[lease]).below(CAPTION)
             slots = self._state.run.inputs.disk.rows_per_page[lease.input]
             margin = MARGIN if lease.frames.stop <= 10 else MARGIN + 7
-            grid = self._pages.grid(area, len(lease.frames), slots, margin)
+            grid = self.pages.grid(area, len(lease.frames), slots, margin)
             if not grid.scale and area.x < self.bubble.x and lease.role != "pool":
                 grid = coarse(area._replace(width=area.width - 24), grid.count)  # room for a wire
             self.grids[lease] = grid
@@ -189,7 +181,7 @@ class MemoryView:
                 shapes.append(text(gone, *cell.centre, "caption heading"))
                 continue
             file = files[nth // burst] if files else None
-            tone = self._pages.labels.tone(file) if file is not None and grid.scale else ""
+            tone = self._state.labels.tone(file) if file is not None and grid.scale else ""
             hover = f"frame {frame:,}" + (f", for {file.name}" if file is not None else "")
             shapes.append(outline(cell, tone, hover))
             if grid.scale:
@@ -213,8 +205,8 @@ class MemoryView:
             passing = lease.role in ("input", "merge", "block") and file.sealed <= state.section
             for slot, row in enumerate(frame.rows.tolist()):
                 done = " done" if passing and state.settled[frame.input][row] else ""
-                at = self._pages.slot(grid, nth, slot)
-                shapes.append(self._pages.chip(at, frame.input, row, self.tone(frame) + done))
+                at = self.pages.slot(grid, nth, slot)
+                shapes.append(self.pages.chip(at, frame.input, row, self.tone(frame) + done))
         return shapes
 
     def _levels(self, lease: Lease, grid: Grid) -> Iterator[Piece]:

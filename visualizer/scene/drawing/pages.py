@@ -1,7 +1,5 @@
 """Laying out and drawing pages: with a chip per row if there is room, and as fill levels if not."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.common.rounding import ceil_div
@@ -9,7 +7,6 @@ from engine.common.words import clipped
 from engine.tables.table import SIDES
 from visualizer.scene.drawing.shapes import (
     LETTER,
-    MARKS,
     PAGES,
     ROWS,
     Box,
@@ -40,12 +37,8 @@ class Grid:
     margin: float = 0  # left of each cell, for its label
 
     @property
-    def cells(self) -> int:
-        return ceil_div(self.count, self.per_cell)
-
-    @property
     def used_height(self) -> float:
-        return ceil_div(self.cells, self.columns) * (self.height + self.gap)
+        return ceil_div(self.count, self.per_cell * self.columns) * (self.height + self.gap)
 
     def cell(self, page: int) -> Box:
         line, column = divmod(page // self.per_cell, self.columns)
@@ -107,27 +100,11 @@ class Pages:
         style = f"chip {SIDES[side]} {style}"
         return box(layer, style, at, shown, size, self.labels.values(side, row), comes_from)
 
-    def rows(
-        self, grid: Grid, page: int, side: int, rows: Sequence[int], style: str
-    ) -> list[Shape]:
-        return [self.chip(self.slot(grid, page, n), side, row, style) for n, row in enumerate(rows)]
-
-    def arriving(
-        self, grid: Grid, page: int, side: int, rows: Sequence[int], style: str, start: Box | None
-    ) -> list[Shape]:
-        """The page that has just moved, outlined, with its rows flying in from `start`."""
-        cell = grid.cell(page)
-        shapes = [box(MARKS, "ring", cell, comes_from=start[:2] if start else None)]
-        for slot, row in enumerate(rows if grid.scale and start else ()):
-            at = self.slot(grid, page, slot)
-            origin = (start.x + at.x - cell.x, start.y + PADDING) if start else None
-            shapes.append(self.chip(at, side, row, f"{style} moving", MARKS, origin))
-        return shapes
-
 
 def coarse(area: Box, count: int) -> Grid:
     """Cells as large as the area allows, up to the size of a small page."""
-    per_cell = math.ceil(max(count, 1) / max(min(MOST_CELLS, area.width * area.height // 130), 1))
+    most = max(min(MOST_CELLS, int(area.width * area.height // 130)), 1)
+    per_cell = ceil_div(max(count, 1), most)
     cells, gap = ceil_div(max(count, 1), per_cell), 2
 
     def size(columns: int) -> tuple[float, float]:
@@ -149,5 +126,5 @@ def outline(cell: Box, style: str = "", hover: str = "") -> Shape:
 
 
 def words(cell: Box, content: str) -> Shape:
-    """For a page that holds no rows."""
+    """Text in place of chips, for a page that holds no rows."""
     return box(ROWS, "words", cell, clipped(content, letters_in(cell.width + 6, 13)), hover=content)

@@ -7,11 +7,10 @@ from engine.trace.events import IO, KIND_OF, READS, Action
 from visualizer.scene.drawing.disk import DiskView
 from visualizer.scene.drawing.lanes import LanesView
 from visualizer.scene.drawing.memory import MemoryView
-from visualizer.scene.drawing.pages import Pages
+from visualizer.scene.drawing.pages import PADDING
 from visualizer.scene.drawing.shapes import HEIGHT, LETTER, MARKS, ROWS, Box, Shape, box, text, wire
 from visualizer.scene.drawing.table import ON_BIT, ChainsView
 from visualizer.scene.narration.pool import met_before
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import INSERTS, State
 
 A = Action
@@ -47,25 +46,25 @@ VERDICTS = {
 
 
 def spotlight(
-    state: State, pages: Pages, disk: DiskView, memory: MemoryView, chains: ChainsView | None
+    state: State, disk: DiskView, memory: MemoryView, chains: ChainsView | None
 ) -> list[Shape]:
-    shapes = _bubble(memory.bubble, *_working(state, pages.labels))
+    shapes = _bubble(memory.bubble, *_working(state))
     if isinstance(memory, LanesView):
         shapes.append(memory.traffic())
     if state.action in IO:
-        return shapes + _page_move(state, pages, disk, memory)
+        return shapes + _page_move(state, disk, memory)
     if isinstance(memory, LanesView):
         return shapes + memory.row_move()
     if state.event.row >= 0:
-        return shapes + _row_move(state, pages, memory, chains)
+        return shapes + _row_move(state, memory, chains)
     if state.event.file >= 0 and (place := disk.place(state.files[state.event.file], 0)):
         shapes.append(box(MARKS, "ring", place[0].cell(place[1])))
     return shapes
 
 
-def _working(state: State, labels: Labels) -> tuple[str, str, str]:
+def _working(state: State) -> tuple[str, str, str]:
     """The bubble's heading, its sum and its style."""
-    event, action, segment = state.event, state.action, state.segment
+    event, action, segment, labels = state.event, state.action, state.segment, state.labels
     if action is A.DECIDE and segment.task == "split" and not state.files[event.file].level:
         return "decision", "partition", ""
     if action is A.DECIDE:
@@ -76,11 +75,10 @@ def _working(state: State, labels: Labels) -> tuple[str, str, str]:
         return "sorted" if action is A.ARRANGE else KIND_OF[action], name + page, "quiet"
     key, code = labels.key(event.input, event.row), labels.code(event.input, event.row)
     if action in VERDICTS:
-        sign, verdict, style = (
-            ("=", "✗ already met", "no") if met_before(state) else VERDICTS[action]
-        )
+        met = met_before(state)
+        sign, verdict, style = ("=", "✗ already met", "no") if met else VERDICTS[action]
         other = segment.other_input(event)
-        if action is A.REJECT and labels.test(event) and not met_before(state):
+        if action is A.REJECT and labels.test(event) and not met:
             return verdict, labels.test(event).replace(" (", "; ("), style
         sign = "and" if not state.run.inputs.columns else "≠" if code < 0 else sign
         sign = "≠" if sign == "<" and labels.code(other, event.other) < 0 else sign
@@ -116,25 +114,29 @@ def _bubble(area: Box, heading: str, working: str, style: str) -> list[Shape]:
     return shapes
 
 
-def _page_move(state: State, pages: Pages, disk: DiskView, memory: MemoryView) -> list[Shape]:
+def _page_move(state: State, disk: DiskView, memory: MemoryView) -> list[Shape]:
+    """The page that has just moved is ringed at both ends, and its rows fly across."""
     event, file = state.event, state.files[state.event.file]
     ends = [disk.place(file, event.page), memory.place(event.frame)]
     source, target = ends if state.action in READS else ends[::-1]
     start = source[0].cell(source[1]) if source else None
     shapes = [box(MARKS, "ring source", start)] if start else []
-    if target:
-        rows = file.page(event.page).tolist()
-        whole = target[0].scale and target[0].per_cell == 1
-        tone = pages.labels.tone(file)
-        shapes += pages.arriving(*target, file.input, rows if whole else (), tone, start)
+    if not target:
+        return shapes
+    grid, page = target
+    cell, style = grid.cell(page), f"{state.labels.tone(file)} moving"
+    shapes.append(box(MARKS, "ring", cell, comes_from=start[:2] if start else None))
+    if start and grid.scale:
+        for slot, row in enumerate(file.page(event.page).tolist()):
+            at = memory.pages.slot(grid, page, slot)
+            origin = start.x + at.x - cell.x, start.y + PADDING
+            shapes.append(memory.pages.chip(at, file.input, row, style, MARKS, origin))
     return shapes
 
 
-def _row_move(
-    state: State, pages: Pages, memory: MemoryView, chains: ChainsView | None
-) -> list[Shape]:
+def _row_move(state: State, memory: MemoryView, chains: ChainsView | None) -> list[Shape]:
     event, action, bubble = state.event, state.action, memory.bubble
-    side, row = event.input, event.row
+    side, row, pages = event.input, event.row, memory.pages
     here = memory.find(side, row, event.frame)
     if here is None:
         return []
@@ -145,7 +147,7 @@ def _row_move(
         start, at = start or at, chains.entries[state.entry]
     shapes, goal = [], None
     if action is A.ROUTE:
-        goal, tone = _destination(state, pages, memory) or (None, tone)
+        goal, tone = _destination(state, memory) or (None, tone)
     elif chains and action in (A.HASH_BUILD, A.HASH_PROBE, A.PROBE):
         goal = chains.heads[event.bucket]
     elif event.other >= 0:
@@ -174,7 +176,7 @@ def _wire_to(end: Box, bubble: Box, style: str) -> Shape:
     return wire(bubble.right, end.left, style)
 
 
-def _destination(state: State, pages: Pages, memory: MemoryView) -> tuple[Box, str] | None:
+def _destination(state: State, memory: MemoryView) -> tuple[Box, str] | None:
     """The buffer that a row's partition hash points to, if that is where the row is bound."""
     event, segment = state.event, state.segment
     if segment.pool:
@@ -188,6 +190,5 @@ def _destination(state: State, pages: Pages, memory: MemoryView) -> tuple[Box, s
     frame = following["frame"] if following is not None else lease.frames[event.bucket * burst]
     grid, nth = memory.place(int(frame))
     cell = grid.cell(nth)  # the wire stops short of the frame's number
-    return cell._replace(x=cell.x - grid.margin), pages.labels.tone(
-        files[min(event.bucket, len(files) - 1)]
-    )
+    tone = state.labels.tone(files[min(event.bucket, len(files) - 1)])
+    return cell._replace(x=cell.x - grid.margin), tone

@@ -26,11 +26,11 @@ from visualizer.scene.drawing.spotlight import spotlight
 from visualizer.scene.drawing.stays import Piece
 from visualizer.scene.drawing.table import filter_bits
 from visualizer.scene.narration.operators import aggregates_of
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 GAP, RESULT_LINE = 8, 28
-# Of the inputs, memory, any written files and the result: by inputs, and whether files are written.
+# The widths of the panels (inputs, memory, any written files, result), by the number of inputs
+# and whether the run writes files.
 WIDTHS = {
     (1, False): (120, 480, 420),
     (1, True): (116, 440, 264, 200),
@@ -42,8 +42,8 @@ WIDTHS = {
 
 
 class Stage:
-    def __init__(self, state: State, labels: Labels) -> None:
-        self._state, self._labels, self._pages = state, labels, Pages(labels)
+    def __init__(self, state: State) -> None:
+        self._state, self._labels, self._pages = state, state.labels, Pages(state.labels)
         count, operator = len(state.run.inputs.files), state.run.scenario.operator
         self._groups = bool(operator and operator.groups)  # a result row is then a single key
         self._chips = 1 if self._groups else count
@@ -53,16 +53,15 @@ class Stage:
             widths[-2:] = widths[-2] - extra, widths[-1] + extra
         # A few wide pages take room from the written files, rather than hide their rows.
         files = state.run.inputs.files
-        needed = (
-            count * (self._pages.width(max(f.rows_per_page for f in files)) * SCALES[-1] + 6) + 14
-        )
+        page = self._pages.width(max(file.rows_per_page for file in files)) * SCALES[-1]
+        needed = count * (page + 6) + 14
         if widths[0] < needed <= widths[0] + 76 and max(file.pages for file in files) <= 10:
             widths[0], widths[2] = int(needed), widths[2] - int(needed) + widths[0]
         inputs, memory, *written, self._result = _columns(tuple(widths))
         self._disk = DiskView(state, self._pages, inputs, written[0] if written else None)
         self._views = [view(state, self._pages, memory) for view in (MemoryView, LanesView)]
         self._origin = -1
-        self._result_rows: dict[int, tuple[int, ...]] = {}
+        self._result_rows: dict[int, list[int]] = {}
         self._values = cache(self._result_values)
         self._memory_pieces: tuple[object, list[Piece]] = (None, [])
 
@@ -86,11 +85,7 @@ class Stage:
         if state.segment.filter:
             yield "filter", state.step, partial(filter_bits, state, memory.filter)
         yield "result", state.emitted, self._results
-        yield (
-            "spotlight",
-            state.step,
-            partial(spotlight, state, self._pages, self._disk, memory, chains),
-        )
+        yield "spotlight", state.step, partial(spotlight, state, self._disk, memory, chains)
         if state.action in EMITS:
             yield "emitted", state.step, self._newest_result
 
@@ -118,12 +113,10 @@ class Stage:
                 shapes.append(text(clipped(self._values(nth), room), x, line.centre[1], "values"))
         return shapes
 
-    def _result_row(self, nth: int) -> tuple[int, ...]:
+    def _result_row(self, nth: int) -> list[int]:
         if nth not in self._result_rows:  # the rows after it are about to be asked for too
             rows = self._state.run.emitted(nth, self._state.emitted)
-            self._result_rows |= dict(
-                enumerate(zip(*(each.tolist() for each in rows), strict=True), nth)
-            )
+            self._result_rows |= enumerate(np.transpose(rows).tolist(), nth)
         return self._result_rows[nth]
 
     def _result_values(self, nth: int) -> str:

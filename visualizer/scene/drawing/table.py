@@ -36,38 +36,28 @@ class ChainsView:
         self.tone = tone
         self.heads: dict[int, Box] = {}
         self.entries: dict[int, Box] = {}
-        table, size, (active, wanted) = (
-            chains.table,
-            chains.table.hash.buckets,
-            in_focus(state, chains),
-        )
+        table, size = chains.table, chains.table.hash.buckets
+        active, wanted = in_focus(state, chains)
         scale = 1.0 if size * (CHIP_HEIGHT + 6) <= area.height - CAPTION else 0.85
         scale = min(scale, 0.8) if pages.chip_width > 45 else scale  # so that two fit on a chain
         line = (CHIP_HEIGHT + 6) * scale
         shown = _window(size, int((area.height - CAPTION) // line), max(active, 0))
         top = area.y + (area.height - CAPTION - len(shown) * line) / 2 + CAPTION
-        caption = f"hash table, by {table.hash.name}"
+        caption, part = f"hash table, by {table.hash.name}", f"{len(shown)} of {size:,}"
         if len(shown) < size:
-            caption = f"{len(shown)} of {size:,} buckets"
+            caption = f"{part} buckets"
         if len(state.tables) > 1:
             name = f"{SIDES[table.input]}'s table"
-            caption = (
-                f"{name}: {len(shown)} of {size:,}"
-                if len(shown) < size
-                else f"{name}, by {table.hash.name}"
-            )
+            caption = f"{name}: {part}" if len(shown) < size else f"{name}, by {table.hash.name}"
             active = active if chains is state.chains else -1
         self.shapes = [text(caption, area.x, top - 12)]
         head_width = max(len(str(size - 1)) * 8 + 8, 22)
         step = pages.chip_width * scale + LINK
         room = max(int((area.width - head_width - 8) // step), 1)  # and a margin for "+2"
         for nth, bucket in enumerate(shown):
-            head = self.heads[bucket] = Box(
-                area.x, top + nth * line, head_width, CHIP_HEIGHT * scale
-            )
-            self.shapes.append(
-                box(ROWS, "bucket lit" if bucket == active else "bucket", head, str(bucket))
-            )
+            head = Box(area.x, top + nth * line, head_width, CHIP_HEIGHT * scale)
+            self.heads[bucket] = head
+            self.shapes.append(box(ROWS, "bucket" + " lit" * (bucket == active), head, str(bucket)))
             chain, focus = chains.chain(bucket), 0
             if bucket == active and len(chain) > room:
                 focus = int(np.argmax(chain == wanted))
@@ -76,10 +66,8 @@ class ChainsView:
             for place, row in enumerate(chain[visible.start : visible.stop].tolist()):
                 at = head._replace(x=head.right[0] + LINK + place * step, width=step - LINK)
                 self.entries[row] = at
-                self.shapes += [
-                    wire(end, at.left, "link"),
-                    pages.chip(at, table.input, row, tone(row)),
-                ]
+                self.shapes.append(wire(end, at.left, "link"))
+                self.shapes.append(pages.chip(at, table.input, row, tone(row)))
                 end = at.right
             if hidden := len(chain) - len(visible):
                 self.shapes.append(

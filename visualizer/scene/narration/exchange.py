@@ -3,13 +3,12 @@
 from engine.common.words import counted
 from engine.tables.table import SIDES
 from engine.trace.events import Action
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 A = Action
 
 
-def narrate_exchange(state: State, labels: Labels) -> str | None:
+def narrate_exchange(state: State) -> str | None:
     """None where the usual sentence holds."""
     event, workers = state.event, state.segment.workers
     if not workers or not workers.exchanges:
@@ -25,20 +24,20 @@ def narrate_exchange(state: State, labels: Labels) -> str | None:
             return f"No more rows will come, so worker {event.worker} writes its last {rows}."
         case A.ROUTE:
             where = "its own" if event.bucket == event.worker else f"worker {event.bucket}'s"
-            key = labels.key(event.input, event.row)
+            key = state.labels.key(event.input, event.row)
             return f"{worker} hashes key {key} to {event.bucket}: that key is {where} to join."
         case A.SEND:
-            return f"{worker} sends the row to worker {event.bucket}: {_why_sent(state, labels)}."
+            return f"{worker} sends the row to worker {event.bucket}: {_why_sent(state)}."
         case A.BUFFER:
             return f"{worker} adds the row to its share of {SIDES[event.input]}, to join later."
     return None
 
 
-def _why_sent(state: State, labels: Labels) -> str:
+def _why_sent(state: State) -> str:
     event, batch, hot = state.event, state.segment.batch, state.run.db.hot_keys
     if not batch or not batch.hash:
         return "in a broadcast, every worker gets a copy"
-    key, code = labels.key(event.input, event.row), labels.code(event.input, event.row)
+    key, code = state.labels.key(event.input, event.row), state.labels.code(event.input, event.row)
     if not hot or code not in hot.codes:
         return "it crosses the network, to meet its partners there"
     if hot.spread == event.input:

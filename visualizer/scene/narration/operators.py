@@ -9,14 +9,13 @@ from engine.runs.run import Run
 from engine.tables.aggregates import Aggregate, read_aggregates
 from engine.tables.table import SIDES
 from engine.trace.events import Action
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 from visualizer.scene.state.per_run import per_run
 
 A = Action
 
 
-def narrate_operator(state: State, labels: Labels) -> str | None:
+def narrate_operator(state: State) -> str | None:
     event, operator = state.event, state.run.scenario.operator
     if operator is None:
         return None
@@ -25,21 +24,21 @@ def narrate_operator(state: State, labels: Labels) -> str | None:
         return f"Read {page} into frame {event.frame:,}. It stays while the largest part goes by."
     if event.row < 0:
         return None
-    key = labels.key(event.input, event.row)
+    key = state.labels.key(event.input, event.row)
     if state.action is A.ROUTE:
         where = "" if operator.inputs == 1 else ", from any input"
         return f"Key {key} hashes to partition {event.bucket:,}, as will every {key}{where}."
     if operator.groups:
-        return _grouping(state, labels, key, operator.at_end)
-    return _three_way(state, labels, key)
+        return _grouping(state, key, operator.at_end)
+    return _three_way(state, key)
 
 
 def aggregates_of(run: Run, row: int, *, so_far: bool = False) -> str:
-    """Of this row's group: in all, or up to this row. Partitioning keeps their order."""
+    """The aggregates of this row's group, over all its rows or over those up to this one."""
     ordered, starts = _groups(run)
     code = run.keys.codes[0][row]
     rows = ordered[starts[code] : starts[code + 1]]
-    if so_far:
+    if so_far:  # partitioning keeps the rows of a group in order
         rows = rows[: np.argmax(rows == row) + 1]
     values = ((a.name, a.over(rows, np.zeros_like(rows), 1)[0]) for a in _aggregates(run))
     return ", ".join(f"{_short(run, name)} {_shown(value)}" for name, value in values)
@@ -60,7 +59,7 @@ def _aggregates(run: Run) -> list[Aggregate]:
 
 
 def _short(run: Run, name: str) -> str:
-    """The function alone, where all are of one column."""
+    """An aggregate's name, without its column if all the aggregates have the same one."""
     columns = {aggregate.name.partition("(")[2] for aggregate in _aggregates(run)} - {""}
     return clipped(name, 24) if len(columns) > 1 or "count(" in name else name.partition("(")[0]
 
@@ -71,18 +70,19 @@ def _shown(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else clipped(str(value), 20)
 
 
-def _grouping(state: State, labels: Labels, key: str, at_end: str | None) -> str | None:
+def _grouping(state: State, key: str, at_end: str | None) -> str | None:
     event, run = state.event, state.run
     bucket, side = f"bucket {event.bucket:,}", SIDES[event.input]
     match state.action:
         case A.HASH_PROBE:
             return f"{side}'s key {key} hashes to {bucket}: if it has an entry, it is there."
-        case A.PROBE if state.chains and (length := int(state.chains.lengths[event.bucket])):
+        case A.PROBE if length := state.chain_length:
             return f"{bucket.title()} has {counted(length, 'key')}. Compare until {key} is found."
         case A.PROBE:
             return f"{bucket.title()} is empty, so key {key} has no entry."
         case A.COLLISION:
-            return f"The entry for {labels.key(0, event.other)} shares {bucket}, but is not {key}."
+            theirs = state.labels.key(0, event.other)
+            return f"The entry for {theirs} shares {bucket}, but is not {key}."
         case A.MATCH if key == "NULL":
             return "The entry for NULL is found. In a join NULLs never match, but here they group."
         case A.MATCH:
@@ -112,7 +112,7 @@ def _grouping(state: State, labels: Labels, key: str, at_end: str | None) -> str
     return None
 
 
-def _three_way(state: State, labels: Labels, key: str) -> str | None:
+def _three_way(state: State, key: str) -> str | None:
     event = state.event
     if event.other < 0:
         return None
@@ -121,7 +121,7 @@ def _three_way(state: State, labels: Labels, key: str) -> str | None:
     if state.action is A.EMIT:
         third = SIDES[inputs.resolve(0, event.third)[0]]
         return f"{ours} has a match in {other} and in {third}: row {state.emitted:,} of the result."
-    both = f"{ours} and {other}'s {labels.key(0, event.other)}"
+    both = f"{ours} and {other}'s {state.labels.key(0, event.other)}"
     if state.action is A.MATCH:
         return f"{both} are equal. A result row needs a match in both of the other inputs."
     return f"{both} share bucket {event.bucket:,} but differ: a collision, not a match."

@@ -4,7 +4,6 @@ from engine.common.words import counted
 from engine.machine.pool import Snapshot
 from engine.tables.table import SIDES
 from engine.trace.events import Action
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 A = Action
@@ -18,18 +17,18 @@ def met_before(state: State) -> bool:
     return bool(matcher.early[event.input][event.row] & matcher.early[1 - event.input][event.other])
 
 
-def narrate_pool(state: State, labels: Labels) -> str | None:
+def narrate_pool(state: State) -> str | None:
     """None where the usual sentence holds."""
     event, pool = state.event, state.segment.pool
     if met_before(state):
-        key = labels.key(event.input, event.row)
+        key = state.labels.key(event.input, event.row)
         return (
             f"These two rows with key {key} met before their eviction, so the pair is passed over."
         )
     if pool is None:
         return None
     if event.row >= 0:
-        return _row(state, pool, labels.key(event.input, event.row))
+        return _row(state, pool, state.labels.key(event.input, event.row))
     name, page = state.files[event.file].name, f"page {event.page:,}"
     match state.action:
         case A.READ if state.segment.task == "catch-up":
@@ -52,8 +51,8 @@ def _row(state: State, pool: Snapshot, key: str) -> str | None:
             bucket = f"{side}'s key {key} hashes to bucket {event.bucket:,}"
             return f"{bucket}. First it probes {other}'s table."
         case A.PROBE if both and state.chains:
-            rows = int(state.chains.lengths[event.bucket])
-            so_far = f"Bucket {event.bucket:,} of {other}'s table has {counted(rows, 'row')} so far"
+            rows = counted(state.chain_length, "row")
+            so_far = f"Bucket {event.bucket:,} of {other}'s table has {rows} so far"
             return f"{so_far}. A partner that comes later will find this row instead."
         case A.CHAIN if both:
             return (

@@ -7,31 +7,30 @@ from engine.trace.events import Action
 from visualizer.scene.narration.exchange import narrate_exchange
 from visualizer.scene.narration.operators import narrate_operator
 from visualizer.scene.narration.pool import narrate_pool
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 A = Action
 
 
-def narrate(state: State, labels: Labels) -> str:
-    if own := narrate_operator(state, labels) or narrate_exchange(state, labels):
+def narrate(state: State) -> str:
+    if own := narrate_operator(state) or narrate_exchange(state):
         return own
     workers = state.segment.workers
     names_worker = workers and (state.action is not A.DECIDE or len(workers.numbers) == 1)
-    return (f"Worker {state.event.worker}: " if names_worker else "") + _sentence(state, labels)
+    return (f"Worker {state.event.worker}: " if names_worker else "") + _sentence(state)
 
 
-def _sentence(state: State, labels: Labels) -> str:
+def _sentence(state: State) -> str:
     event = state.event
     if state.action is A.DECIDE:
         return state.segment.note
-    if own := narrate_pool(state, labels):
+    if own := narrate_pool(state):
         return own
     if event.row < 0:
         return _page_move(state, state.files[event.file])
-    key = labels.key(event.input, event.row)
+    key = state.labels.key(event.input, event.row)
     if event.other >= 0:
-        return _pair(state, labels, key)
+        return _pair(state, key)
     return _hashing(state, key) or _row(state, key)
 
 
@@ -76,11 +75,7 @@ def _page_move(state: State, file: File) -> str:
 def _hashing(state: State, key: str) -> str | None:
     event, side, other = state.event, SIDES[state.event.input], SIDES[1 - state.event.input]
     bucket, batch = f"{event.bucket:,}", state.segment.batch
-    chain = (
-        int(state.chains.lengths[event.bucket])
-        if state.chains and state.action in (A.CHAIN, A.PROBE)
-        else 0
-    )
+    chain = state.chain_length if state.action in (A.CHAIN, A.PROBE) else 0
     match state.action:
         case A.ROUTE if batch and batch.kept:
             return f"Key {key} hashes to {bucket}. Memory keeps only {batch.kept}."
@@ -113,8 +108,8 @@ def _hashing(state: State, key: str) -> str | None:
     return None
 
 
-def _pair(state: State, labels: Labels, key: str) -> str:
-    event, inputs = state.event, state.run.inputs
+def _pair(state: State, key: str) -> str:
+    event, inputs, labels = state.event, state.run.inputs, state.labels
     side, other = SIDES[event.input], SIDES[1 - event.input]
     facing = state.segment.other_input(event)
     theirs = labels.key(facing, event.other)

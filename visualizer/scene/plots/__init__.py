@@ -1,47 +1,53 @@
 """The three plots under the stage, as Plotly figures with values that follow the step."""
 
-from visualizer.scene.plots.figures import Json, Track
-from visualizer.scene.plots.fill import add_fill
-from visualizer.scene.plots.held import add_held
-from visualizer.scene.plots.io import IoPlot
-from visualizer.scene.plots.pool import add_memory, add_pool
-from visualizer.scene.plots.results import add_results
-from visualizer.scene.plots.skew import add_skew
-from visualizer.scene.plots.workers import add_load, add_shares
-from visualizer.scene.state.labels import Labels
+from visualizer.scene.plots.figures import Json, Plot
+from visualizer.scene.plots.fill import fill_plot
+from visualizer.scene.plots.held import held_plot
+from visualizer.scene.plots.pool import memory_plot, pool_plot
+from visualizer.scene.plots.progress import io_plot, results_plot
+from visualizer.scene.plots.skew import skew_plot
+from visualizer.scene.plots.workers import load_plot, shares_plot
 from visualizer.scene.state.machine_state import State
 
 # An algorithm names its first two plots. The third is always its I/O.
 PLOTS = {
-    "fill": add_fill,
-    "skew": add_skew,
-    "held": add_held,
-    "pool": add_pool,
-    "memory": add_memory,
-    "results": add_results,
-    "load": add_load,
-    "shares": add_shares,
+    "fill": fill_plot,
+    "skew": skew_plot,
+    "held": held_plot,
+    "pool": pool_plot,
+    "memory": memory_plot,
+    "results": results_plot,
+    "load": load_plot,
+    "shares": shares_plot,
+    "io": io_plot,
 }
 OVER_TIME = ("memory", "results")  # these move on even when memory and disk do not
 
 
-class Plots:
-    def __init__(self, state: State, labels: Labels) -> None:
-        self._state, self._labels = state, labels
-        self._chosen = {name: Track() for name in state.run.algorithm.plots}
-        self._io = IoPlot(state.run)
-        self._seen: dict[str, object] = {}
+class Track:
+    """One plot over a window: its figures, the values laid over them, and which each stop shows."""
 
-    def add_stop(self) -> None:
-        state = self._state
-        self._io.add(state)
-        for name, track in self._chosen.items():
-            now = state.origin, state.changes, state.step if name in OVER_TIME else 0
-            if self._seen.get(name) == now:
-                track.repeat()
-            else:
-                self._seen[name] = now
-                PLOTS[name](track, state, self._labels)
+    def __init__(self, name: str) -> None:
+        self.json: Json = {"figures": [], "versions": [], "shown": []}
+        self._name, self._step = name, -1  # the step at which it was last worked out
+        self._seen: object = None
+        self._subject: object = None
 
-    def finish(self) -> list[Json]:
-        return [track.to_json() for track in (*self._chosen.values(), self._io.track)]
+    def add_stop(self, state: State) -> None:
+        now: object = state.origin, state.changes
+        is_due = self._name in OVER_TIME
+        if self._name == "io":  # between I/Os, its dot moves only when it has a pixel's width to go
+            now, is_due = state.io, state.step - self._step > len(state.run.trace) // 400
+        if is_due or now != self._seen:
+            self._seen, self._step = now, state.step
+            self._add(PLOTS[self._name](state))
+        self.json["shown"].append(len(self.json["versions"]) - 1)
+
+    def _add(self, plot: Plot) -> None:
+        figures, versions = self.json["figures"], self.json["versions"]
+        if plot.subject != self._subject:
+            self._subject = plot.subject
+            figures.append(plot.figure())
+        version = {"figure": len(figures) - 1, "values": plot.values, "caption": plot.caption}
+        if not versions or version != versions[-1]:
+            versions.append(version)

@@ -1,7 +1,7 @@
-"""Plotly figures as plain dictionaries, and the record of which one each stop shows."""
+"""Plotly figures as plain dictionaries, and the parts that they are made of."""
 
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,43 +16,13 @@ Json = dict[str, Any]
 MOST_BARS, MOST_POINTS, MOST_DIGITS = 24, 128, 42
 
 
-class Track:
-    """One plot over a window: its figures, the values laid over them, and which each stop shows."""
+class Plot(NamedTuple):
+    """What a plot shows at one stop."""
 
-    def __init__(self) -> None:
-        self.figures: list[Json] = []
-        self.versions: list[Json] = []
-        self.shown: list[int] = []
-        self._subject: Hashable = None
-
-    def add(
-        self, subject: Hashable, figure: Callable[[], Json], values: list[Json], caption: str = ""
-    ) -> None:
-        """`figure` is made once for each subject. `values` has an entry for each of its series."""
-        if subject != self._subject:
-            self._subject = subject
-            self.figures.append(figure())
-        version = {"figure": len(self.figures) - 1, "values": values, "caption": caption}
-        if not self.versions or version != self.versions[-1]:
-            self.versions.append(version)
-        self.shown.append(len(self.versions) - 1)
-
-    def repeat(self) -> None:
-        self.shown.append(self.shown[-1])
-
-    def to_json(self) -> Json:
-        return {"figures": self.figures, "versions": self.versions, "shown": self.shown}
-
-
-def progress_series(curve: list[tuple[int, int]], hover: str) -> list[Json]:
-    """The whole curve, dotted; then a line for the part so far, and a dot for now."""
-    x, y = zip(*curve, strict=True)
-    common = {"type": "scatter", "hovertemplate": hover, "cliponaxis": False}
-    return [
-        {**common, "mode": "lines", "x": x, "y": y, "line": {"color": GREY, "dash": "dot"}},
-        {**common, "mode": "lines", "line": {"color": MEASURED, "width": 3}},
-        {**common, "mode": "markers", "marker": {"color": MEASURED, "size": 11}},
-    ]
+    subject: Hashable
+    figure: Callable[[], Json]  # called only when the subject changes
+    values: list[Json]  # for each of the figure's series
+    caption: str = ""
 
 
 def heights(values: Ints | list[int]) -> Json:
@@ -61,7 +31,13 @@ def heights(values: Ints | list[int]) -> Json:
     return {"y": np.maximum.reduceat(values, starts).tolist()}
 
 
-def series(name: str, labels: list[str], colours: list[str], *, numbered: bool = True) -> Json:
+def series(
+    name: str,
+    labels: Sequence[object],
+    colours: Sequence[str] = (MEASURED,),
+    *,
+    numbered: bool = True,
+) -> Json:
     """Bars if there are few, and otherwise one outline, which Plotly redraws far sooner."""
     size = ceil_div(len(labels), MOST_POINTS)
     largest = f" (largest of {size})" if size > 1 else ""
@@ -69,23 +45,26 @@ def series(name: str, labels: list[str], colours: list[str], *, numbered: bool =
     if len(labels) <= MOST_BARS:
         numbers = {"texttemplate": "%{y:,}", "textposition": "outside", "cliponaxis": False}
         colour = colours if len(colours) > 1 else colours[0]
-        bars = {"type": "bar", "x": labels, "marker": {"color": colour}}
+        bars = {"type": "bar", "x": list(map(str, labels)), "marker": {"color": colour}}
         return common | bars | (numbers if numbered and len(labels) <= 9 else {})
     line = {"shape": "hvh", "color": colours[0], "width": 1.5}
     filled = {"type": "scatter", "mode": "lines", "fill": "tozeroy", "fillcolor": f"{colours[0]}44"}
-    return common | filled | {"x": [int(label) for label in labels[::size]], "line": line}
+    return common | filled | {"x": list(labels[::size]), "line": line}
 
 
-def file_series(files: list[File], labels: Labels, *, hatched: bool, numbered: bool = True) -> Json:
-    """A bar for each file of one input, in the colour that it has on the stage."""
-    first = 1 if files and files[0].batch and files[0].batch.kind == "sorted" else 0
-    tones = [labels.tone(file) for file in files[:MOST_BARS]]
-    colours = [GREY if tone == "plain" else COLOURS[int(tone[1:])] for tone in tones] or [GREY]
-    name = SIDES[files[0].input] if files else ""
-    result = series(name, [str(file.part + first) for file in files], colours, numbered=numbered)
-    if hatched and result["type"] == "bar":
-        result["marker"]["pattern"] = {"shape": "." if name == "T" else "/", "solidity": 0.55}
-    return result
+def file_series(sides: list[list[File]], labels: Labels, *, numbered: bool = True) -> list[Json]:
+    """A series for each input, with a bar for each file in the colour that it has on the stage."""
+    data: list[Json] = []
+    for files in sides:
+        first = 1 if files and files[0].batch and files[0].batch.kind == "sorted" else 0
+        tones = [labels.tone(file) for file in files[:MOST_BARS]]
+        colours = [GREY if tone == "plain" else COLOURS[int(tone[1:])] for tone in tones] or [GREY]
+        name = SIDES[files[0].input] if files else ""
+        bars = series(name, [file.part + first for file in files], colours, numbered=numbered)
+        if data and bars["type"] == "bar":  # every input but the first is hatched
+            bars["marker"]["pattern"] = {"shape": "." if name == "T" else "/", "solidity": 0.55}
+        data.append(bars)
+    return data
 
 
 def figure(title: str, data: list[Json], across: str, up: str, top: float) -> Json:
@@ -109,7 +88,7 @@ def figure(title: str, data: list[Json], across: str, up: str, top: float) -> Js
     return {"title": title, "data": data, "layout": layout}
 
 
-def add_rule(to: Json, y: float, dash: str, **label: Any) -> None:
+def add_rule(to: Json, y: float, dash: str = "dash", **label: Any) -> None:
     """A level line. `label` is its annotation, which says where along the line it goes."""
     line = {"color": GREY, "width": 2, "dash": dash}
     rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, "line": line}

@@ -8,35 +8,30 @@ from engine.machine.storage import Batch
 from visualizer.scene.plots.figures import (
     MOST_BARS,
     Json,
-    Track,
+    Plot,
     figure,
     file_series,
     heights,
     series,
 )
 from visualizer.scene.state.chains import LONGEST_COUNTED, Chains
-from visualizer.scene.state.colours import MEASURED
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 
 
-def add_fill(track: Track, state: State, labels: Labels) -> None:
+def fill_plot(state: State) -> Plot:
     if state.chains and not state.segment.batch:
-        _add_chains(track, state.chains)
-    elif batch := state.batch:
-        _add_files(track, state, labels, batch)
-    else:
-        _add_frames(track, state)
+        return _chains_plot(state.chains)
+    if batch := state.batch:
+        return _files_plot(state, batch)
+    return _frames_plot(state)
 
 
-def _add_files(track: Track, state: State, labels: Labels, batch: Batch) -> None:
-    sides = dict(sorted(batch.files.items()))
+def _files_plot(state: State, batch: Batch) -> Plot:
+    sides = [files for _, files in sorted(batch.files.items())]
 
     def make() -> Json:
-        data = [
-            file_series(files, labels, hatched=nth > 0) for nth, files in enumerate(sides.values())
-        ]
-        sizes = [len(file) for files in sides.values() for file in files]
+        data = file_series(sides, state.labels)
+        sizes = [len(file) for files in sides for file in files]
         top = max([0, *sizes, *batch.resident_rows.values()])
         result = figure("Bucket fill" if batch.hash else "Run fill", data, batch.kind, "rows", top)
         if len(data) == 2 and data[0]["type"] == "bar":  # colour stands for the partition here
@@ -44,37 +39,34 @@ def _add_files(track: Track, state: State, labels: Labels, batch: Batch) -> None
             result["layout"]["showlegend"] = False
         return result
 
-    rows = [state.rows_so_far(files) if files else NOTHING for files in sides.values()]
+    rows = [state.rows_so_far(files) if files else NOTHING for files in sides]
     caption = ""
     if state.chains:
         caption = f"In memory: {counted(state.chains.inserted, 'row')} of {batch.kept}"
-    track.add(batch, make, [heights(each) for each in rows], caption)
+    return Plot(batch, make, [heights(each) for each in rows], caption)
 
 
-def _add_chains(track: Track, chains: Chains) -> None:
+def _chains_plot(chains: Chains) -> Plot:
     table, size = chains.table, chains.table.hash.buckets
     few, title = size <= MOST_BARS, "Bucket fill: the hash table"
 
     def make() -> Json:
         if few:
             top = int(np.bincount(table.buckets, minlength=1).max())
-            data = series("bucket", [str(n) for n in range(size)], [MEASURED])
-            return figure(title, [data], "bucket", "rows", top)
-        lengths = [*map(str, range(LONGEST_COUNTED)), f"{LONGEST_COUNTED}+"]
-        data = series("chains of", lengths, [MEASURED])
-        return figure(title, [data], "rows in the bucket", "buckets", size)
+            return figure(title, [series("bucket", range(size))], "bucket", "rows", top)
+        lengths = [*range(LONGEST_COUNTED), f"{LONGEST_COUNTED}+"]
+        return figure(title, [series("chains of", lengths)], "rows in the bucket", "buckets", size)
 
     values = chains.lengths if few else chains.buckets_by_length
     caption = f"{counted(chains.inserted, 'row')} in {counted(size, 'bucket')}"
-    track.add(table, make, [heights(values)], caption)
+    return Plot(table, make, [heights(values)], caption)
 
 
-def _add_frames(track: Track, state: State) -> None:
+def _frames_plot(state: State) -> Plot:
     count, size = state.run.peak_frames, max(state.run.inputs.disk.rows_per_page)
 
     def make() -> Json:
-        data = series("frame", [str(n) for n in range(count)], [MEASURED])
-        return figure("Frame fill", [data], "frame", "rows", size)
+        return figure("Frame fill", [series("frame", range(count))], "frame", "rows", size)
 
     rows = [len(frame.rows) if (frame := state.frames.get(n)) else 0 for n in range(count)]
-    track.add("frames", make, [heights(rows)])
+    return Plot("frames", make, [heights(rows)])

@@ -7,9 +7,7 @@ from engine.common.limits import MAX_ROWS
 from engine.common.rounding import ceil_div
 from engine.machine.storage import Batch, File
 from engine.runs.run import Run
-from visualizer.scene.plots.figures import Json, Track, add_rule, figure, heights, series
-from visualizer.scene.state.colours import MEASURED
-from visualizer.scene.state.labels import Labels
+from visualizer.scene.plots.figures import Json, Plot, add_rule, figure, heights, series
 from visualizer.scene.state.machine_state import State
 from visualizer.scene.state.per_run import per_run
 
@@ -32,7 +30,7 @@ class _Needs:
         self.most = int(self.frames([np.array([MAX_ROWS])] * len(self.sides)).max())
 
     def frames(self, rows: list[Ints]) -> Ints:
-        """For each part, once so many rows of each input have reached it."""
+        """The frames that each part needs, once so many rows of each input have reached it."""
         total: Ints = np.zeros(len(self._starts), np.int64)
         for files, positions, so_far in zip(self.sides, self._positions, rows, strict=True):
             first, stop = positions.searchsorted([self._starts, self._starts + so_far])
@@ -40,25 +38,23 @@ class _Needs:
         return total
 
 
-def add_held(track: Track, state: State, labels: Labels) -> None:
+def held_plot(state: State) -> Plot:
     batch, room, known = state.batch, state.run.db.budget.room, _known(state.run)
     if batch not in known:
         known[batch] = _Needs(state.run, batch)
     frames = known[batch].frames([state.rows_so_far(files) for files in known[batch].sides])
 
     def make() -> Json:
-        names = [str(n) for n in range(len(frames))] if batch else ["whole"]
+        names = range(len(frames)) if batch else ["whole"]
         top = max(known[batch].most, room)
-        data = [series("partition" if batch else "input", names, [MEASURED], numbered=False)]
+        data = [series("partition" if batch else "input", names, numbered=False)]
         result = figure("Hash table against memory", data, data[0]["name"], "frames", top)
-        add_rule(
-            result, room, "dash", text=f"fits: {room:,}", x=1, xanchor="right", yanchor="bottom"
-        )
+        add_rule(result, room, text=f"fits: {room:,}", x=1, xanchor="right", yanchor="bottom")
         return result
 
     operator = state.run.scenario.operator
     caption = "Only distinct keys" if operator and operator.groups else "The two smaller parts"
-    track.add(batch or "inputs", make, [heights(frames)], f"{caption} have to fit")
+    return Plot(batch or "inputs", make, [heights(frames)], f"{caption} have to fit")
 
 
 @per_run

@@ -9,31 +9,21 @@ from engine.machine.pool import Cell, Snapshot
 from engine.runs.run import Run
 from engine.trace.events import ALL
 from engine.trace.segment import Segment
-from visualizer.scene.plots.figures import (
-    MOST_POINTS,
-    Json,
-    Track,
-    figure,
-    heights,
-    series,
-)
-from visualizer.scene.plots.fill import add_fill
+from visualizer.scene.plots.figures import MOST_POINTS, Json, Plot, figure, heights, series
+from visualizer.scene.plots.fill import fill_plot
 from visualizer.scene.state.colours import GREY, MEASURED
-from visualizer.scene.state.labels import Labels
 from visualizer.scene.state.machine_state import State
 from visualizer.scene.state.per_run import per_run
 
 
-def add_pool(track: Track, state: State, labels: Labels) -> None:
+def pool_plot(state: State) -> Plot:
     pool, batch = state.segment.pool, state.segment.batch
     if pool is None or batch is None:
-        add_fill(track, state, labels)
-        return
+        return fill_plot(state)
     parts = range(len(pool.resident))
 
     def make() -> Json:
-        names = [str(part) for part in parts]
-        data = [series("memory", names, [MEASURED]), series("disk", names, [GREY])]
+        data = [series("memory", parts), series("disk", parts, [GREY])]
         rows = (sum(ceil_div(len(pool.rows[s, p]), pool.sizes[s]) for s in (0, 1)) for p in parts)
         return figure("Where each partition is", data, "partition", "pages", max(rows))
 
@@ -43,10 +33,10 @@ def add_pool(track: Track, state: State, labels: Labels) -> None:
     written = np.sum([state.pages_on_disk(files) for files in batch.files.values()], axis=0)
     caption = f"{int(pool.resident.sum()):,} of {len(parts):,} partitions are in memory"
     caption += "" if pool.resident.all() else ". The others have a buffer there."
-    track.add("pool", make, [heights(held), heights(written)], caption)
+    return Plot("pool", make, [heights(held), heights(written)], caption)
 
 
-def add_memory(track: Track, state: State, labels: Labels) -> None:
+def memory_plot(state: State) -> Plot:
     run, granted = state.run, state.run.db.memory_at(state.section)
 
     def make() -> Json:
@@ -70,11 +60,11 @@ def add_memory(track: Track, state: State, labels: Labels) -> None:
     past = (point for point in _history(run) if point[0] <= state.origin)
     held = _held(state.segment, lambda pool, cell: len(state.frames.keys() & pool.frames[cell]))
     x, y = zip(*past, (now, held), strict=True)
-    track.add("memory", make, [{}, {"x": x, "y": y}], f"M is {granted:,} now")
+    return Plot("memory", make, [{}, {"x": x, "y": y}], f"M is {granted:,} now")
 
 
 def _held(segment: Segment, filled: Callable[[Snapshot, Cell], int]) -> int:
-    """The leased frames, and of a pool, the filled ones and each partition's first."""
+    """The frames in use. In a pool, a partition counts its filled frames, and at least one."""
     fixed = sum(len(lease.frames) for lease in segment.leases if lease.role != "pool")
     pool = segment.pool
     return fixed + (sum(max(filled(pool, cell), 1) for cell in pool.frames) if pool else 0)

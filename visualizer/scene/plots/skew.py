@@ -6,30 +6,28 @@ from engine.tables.table import SIDES
 from visualizer.scene.plots.figures import (
     MOST_BARS,
     Json,
-    Track,
+    Plot,
     add_rule,
     figure,
     file_series,
     heights,
     series,
 )
-from visualizer.scene.state.labels import COLOURS, Labels, short_name
+from visualizer.scene.state.labels import COLOURS, short_name
 from visualizer.scene.state.machine_state import State
 
 
-def add_skew(track: Track, state: State, labels: Labels) -> None:
+def skew_plot(state: State) -> Plot:
     if (batch := state.batch) is None:
-        _add_inputs(track, state)
-        return
+        return _inputs_plot(state)
     if batch.kind == "sorted" and len(state.files) <= MOST_BARS // 2:
-        _add_all_runs(track, state)
-        return
+        return _all_runs_plot(state)
     side, files = next(iter(batch.files.items()))  # only the build side has to fit
     budget = state.run.db.budget
     pages = ceil_div(state.rows_so_far(files), files[0].rows_per_page) if files else NOTHING
 
     def make() -> Json:
-        data = [file_series(files, labels, hatched=False, numbered=False)]
+        data = file_series([files], state.labels, numbered=False)
         if batch.kind == "sorted":
             title, limit = f"Runs of {SIDES[side]} against memory", ("M", budget.memory)
         else:
@@ -49,10 +47,10 @@ def add_skew(track: Track, state: State, labels: Labels) -> None:
     caption = f"So far, largest ÷ mean = {ratio:,.2f}." if ratio else ""
     if batch.resident_frames:
         caption += " Thick line: room for partition 0."
-    track.add(batch, make, [heights(pages)], caption)
+    return Plot(batch, make, [heights(pages)], caption)
 
 
-def _add_all_runs(track: Track, state: State) -> None:
+def _all_runs_plot(state: State) -> Plot:
     files = [file for file in state.files if file.batch]
 
     def make() -> Json:
@@ -61,18 +59,18 @@ def _add_all_runs(track: Track, state: State) -> None:
         limit = "M", state.run.scenario.memory
         return _with_rules("Runs against memory", data, "run", [f.pages for f in files], limit)
 
-    track.add("runs", make, [heights([int(state.pages_on_disk([file])[0]) for file in files])])
+    return Plot("runs", make, [heights([int(state.pages_on_disk([file])[0]) for file in files])])
 
 
-def _add_inputs(track: Track, state: State) -> None:
+def _inputs_plot(state: State) -> Plot:
     files = list(state.run.inputs.files)
 
     def make() -> Json:
-        data = [series("input", [file.name for file in files], list(COLOURS), numbered=False)]
+        data = [series("input", [file.name for file in files], COLOURS, numbered=False)]
         limit = "fits", state.run.db.budget.room
         return _with_rules("Inputs against memory", data, "input", [f.pages for f in files], limit)
 
-    track.add("inputs", make, [heights([file.pages for file in files])])
+    return Plot("inputs", make, [heights([file.pages for file in files])])
 
 
 def _with_rules(

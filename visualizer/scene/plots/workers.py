@@ -3,50 +3,47 @@
 from engine.trace.worker_io import WorkerIO
 from visualizer.scene.plots.figures import (
     Json,
-    Track,
+    Plot,
     add_rule,
     figure,
     file_series,
     heights,
     series,
 )
-from visualizer.scene.plots.fill import add_fill
-from visualizer.scene.state.colours import MEASURED
-from visualizer.scene.state.labels import Labels
+from visualizer.scene.plots.fill import fill_plot
 from visualizer.scene.state.machine_state import State
 from visualizer.scene.state.per_run import per_run
 
 _worker_io = per_run(lambda run: WorkerIO(run.trace, run.scenario.workers))
 
 
-def add_load(track: Track, state: State, labels: Labels) -> None:
+def load_plot(state: State) -> Plot:
     run, shares = state.run, _worker_io(state.run)
 
     def make() -> Json:
-        data = [series("worker", [str(n) for n in range(shares.workers)], [MEASURED])]
+        data = [series("worker", range(shares.workers))]
         result = figure("Load per worker", data, "worker", "I/Os", int(shares.io.max()))
         result["layout"]["margin"] = {"l": 52, "r": 84, "t": 4, "b": 36}
         even = run.io / shares.workers
-        add_rule(result, even, "dash", text=f"even: {even:,.0f}", x=1, xanchor="left")
+        add_rule(result, even, text=f"even: {even:,.0f}", x=1, xanchor="left")
         return result
 
     so_far = shares.after(state.io)
     caption = f"Busiest so far: worker {so_far.argmax()}"
     if state.io == run.io:
         caption = f"All at once, they take the time of {shares.elapsed:,} I/Os"
-    track.add("load", make, [heights(so_far)], caption)
+    return Plot("load", make, [heights(so_far)], caption)
 
 
-def add_shares(track: Track, state: State, labels: Labels) -> None:
+def shares_plot(state: State) -> Plot:
     batches = state.run.trace.batches
     if not batches:  # the workers share one table
-        add_fill(track, state, labels)
-        return
+        return fill_plot(state)
     sides = [files for _, files in sorted(batches[0].files.items())]
 
     def make() -> Json:
-        data = [file_series(files, labels, hatched=nth > 0) for nth, files in enumerate(sides)]
+        data = file_series(sides, state.labels)
         top = max(len(file) for files in sides for file in files)
         return figure("Rows per worker", data, "worker", "rows", top)
 
-    track.add("shares", make, [heights(state.rows_so_far(files)) for files in sides])
+    return Plot("shares", make, [heights(state.rows_so_far(files)) for files in sides])

@@ -14,6 +14,7 @@ from engine.trace.segment import Segment
 from visualizer.scene.state.catalog import catalog
 from visualizer.scene.state.chains import Chains
 from visualizer.scene.state.frames import Frame, Frames
+from visualizer.scene.state.labels import Labels
 
 A = Action
 INSERTS = frozenset({A.BUFFER, A.MOVE, A.HOLD, A.CHAIN})
@@ -32,7 +33,7 @@ class State:
     segment: Segment
 
     def __init__(self, run: Run) -> None:
-        self.run, self.files = run, run.trace.files
+        self.run, self.files, self.labels = run, run.trace.files, Labels(run)
         self.step, self.origin = -1, -1  # the origin is the segment's first step
         self.io = self.emitted = 0
         self.frames, self.catalog = Frames(run.inputs.files), catalog(run)
@@ -68,18 +69,23 @@ class State:
         return self.tables[max(self.event.input, 0) ^ (self.action is not A.CHAIN)]
 
     @property
+    def chain_length(self) -> int:
+        """How many rows the event's bucket has."""
+        return int(self.chains.lengths[self.event.bucket]) if self.chains else 0
+
+    @property
     def entry(self) -> int:
         """The number by which the hash table knows the event's row."""
         shared = self.segment.table and self.segment.table.shared
         return self.event.row + (self.run.inputs.first_row(self.event.input) if shared else 0)
 
     def pages_on_disk(self, files: Sequence[File]) -> Ints:
-        """For one file, or for all that one pass writes of one input."""
+        """Each file's pages so far. `files` is one file, or one input's files from one pass."""
         sealed = files[0].sealed <= self.section
         return (self.catalog.pages if sealed else self.written)[_numbers(files)].copy()
 
     def rows_so_far(self, files: Sequence[File]) -> Ints:
-        """On disk, waiting in each file's buffer, or joined in memory in partition 0's stead."""
+        """Each file's rows so far: on disk, in its buffer or, for partition 0, kept in memory."""
         first, sizes = files[0], self.catalog.rows[_numbers(files)]
         on_disk = np.minimum(self.pages_on_disk(files) * first.rows_per_page, sizes)
         rows = np.maximum(on_disk, self.filled[_numbers(files)])
@@ -118,7 +124,7 @@ class State:
         self.last_read: dict[int, int] = {}  # page, by file
         self.settled = [np.zeros(len(file), bool) for file in self.run.inputs.files]
         self.probes = 0
-        self.changes = 0  # grows whenever anything above does
+        self.changes = 0  # counts changes to the fields above, so views know when to redraw
         for lease in segment.leases:
             size = self.run.inputs.disk.rows_per_page[lease.input]
             for nth, start in enumerate(range(0, len(lease.rows), size)):
