@@ -7,9 +7,10 @@ from engine.common.errors import JoinlabError
 from engine.costs.answer import Cost
 from engine.costs.around import extras
 from engine.costs.books import BOOKS
-from engine.costs.budget import Budget, budget
+from engine.costs.budget import Budget
 from engine.costs.formulas import FORMULAS, formula_for
 from engine.costs.problem import Problem
+from engine.costs.sharing import budget
 from engine.costs.sheet import Formula, Input, Sheet, Working
 from engine.costs.sizes import size_input, size_memory
 

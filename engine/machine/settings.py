@@ -9,9 +9,10 @@ from pydantic import Field, field_validator
 
 from engine.common.limits import MAX_MEMORY, MAX_PARTITIONS, MAX_ROWS
 from engine.common.options import CommaList, option
-from engine.costs.budget import MAX_WORKERS, Budget, budget
+from engine.costs.budget import MAX_WORKERS, Budget
 from engine.costs.formulas import formula_for
 from engine.costs.rules import Rules, restated
+from engine.costs.sharing import budget
 from engine.machine.expression import MAX_BUCKETS, parse_levels
 from engine.machine.hashing import HASH_NAMES
 from engine.machine.matching import How

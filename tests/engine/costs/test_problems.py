@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from engine import JoinlabError
 from engine.costs import FORMULAS, Problem, cost, solve
 from engine.costs.books import BOOKS
-from engine.costs.budget import budget
 from engine.costs.comparing import by_book, rank
+from engine.costs.sharing import budget
 from engine.costs.solver import attempt
 
 USUAL = dict(r_pages=500, s_pages=1000, memory=102)
