@@ -131,6 +131,7 @@ def test_users_text_stays_text(page, export, tmp_path):
     expect(page.locator(".chart .cartesianlayer")).to_have_count(3)
     assert not hostile.planted(page)
 
+    (tmp_path / "out.html").unlink()  # a handout does not replace a player
     export("--handout", str(saved))
     expect(page.get_by_text(hostile.NAME)).to_be_visible()
     assert not hostile.planted(page)
