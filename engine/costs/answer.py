@@ -42,16 +42,14 @@ class Cost:
         self.sheet, self.estimate, self.extras = sheet, estimate, extras
         self.problem = sheet.problem
         self.book: str = sheet.book.name
-        self.algorithm = sheet.problem.algorithm
+        self.algorithm, self.title = sheet.problem.algorithm, sheet.formula.title
         scanned = sheet.build.pages * estimate.scans[0] + sheet.probe.pages * estimate.scans[1]
         scanned += estimate.third or 0
         self._formula_io = scanned + 2 * estimate.written + estimate.lookups + estimate.output
         self.exact = self._formula_io + sum(extra.reads + extra.writes for extra in extras)
         self.io = nearest(self.exact)
-
-    @property
-    def title(self) -> str:
-        return self.sheet.formula.title
+        self.passes = estimate.depth
+        self._general = estimate.general or estimate.template
 
     @property
     def writes(self) -> int:
@@ -68,10 +66,6 @@ class Cost:
         return nearest(self.estimate.seeks[1] + sum(extra.seeks for extra in self.extras))
 
     @property
-    def passes(self) -> int:
-        return self.estimate.depth
-
-    @property
     def ms(self) -> Number | None:
         """The time, if the problem gives a price."""
         priced = self._priced()
@@ -82,7 +76,7 @@ class Cost:
         return self._fill(self.estimate.template, self.estimate.numbers) + self._extra_terms()
 
     def formula_from(self, memory: int) -> str:
-        """The formula as written by someone who was given `memory`, and miscounted it as ours."""
+        """The formula of a student who was given `memory` frames, but used this cost's number."""
         surplus = self.sheet.budget.memory - memory
 
         def frames(found: re.Match[str]) -> str:
@@ -106,10 +100,6 @@ class Cost:
             if f"{{{key}}}" in self._general
         )
         return meanings + f"; it holds when {self.estimate.when}" * bool(self.estimate.when)
-
-    @property
-    def _general(self) -> str:
-        return self.estimate.general or self.estimate.template
 
     @property
     def derived(self) -> bool:

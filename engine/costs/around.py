@@ -24,10 +24,9 @@ def extras(sheet: Sheet, estimate: Estimate, *, joins: bool, pairs: bool) -> lis
     """`joins` says that S is read, and `pairs` that the result is a join's."""
     found = [_arrival(sheet, sheet.build, estimate.scans[0])]
     if joins:
-        found += [
-            _arrival(sheet, sheet.probe, estimate.scans[1]),
-            _result(sheet) if pairs else None,
-        ]
+        found.append(_arrival(sheet, sheet.probe, estimate.scans[1]))
+    if joins and pairs:
+        found.append(_result(sheet))
     return [extra for extra in found if extra]
 
 

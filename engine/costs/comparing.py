@@ -28,7 +28,7 @@ def rank(problem: Problem, *, advanced: bool = False) -> list[Entry]:
 
 
 def by_book(problem: Problem) -> list[Entry]:
-    """Each book's answer. One that differs from the problem's own comes with both conventions."""
+    """Each book's answer. If some differ from the problem's book, they and it give their rule."""
     entries = [
         _entry(name, book.short_title, attempt(problem.changed(book=name)))
         for name, book in BOOKS.items()

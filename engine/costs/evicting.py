@@ -1,7 +1,7 @@
 """Joins whose partitions all start in memory, and are evicted as it fills."""
 
-from engine.costs.hashing import grace, passing_over
-from engine.costs.sheet import Estimate, Input, Number, Sheet
+from engine.costs.hashing import grace, pages_spilled, passing_over
+from engine.costs.sheet import Estimate, Input, Sheet
 
 
 def adaptive(sheet: Sheet) -> Estimate:
@@ -54,15 +54,10 @@ def _evicting(sheet: Sheet, kept: dict[str, Input]) -> Estimate:
         pool - k * tables,
         size - tables,
     )
-    template = f"{{n}} × ({k:,} − {stay:,}) / {k:,}"
-    r, s = (
-        sheet.round_off(f"Pages of {side.name} written", template, n * (k - stay), k, n=n)
-        for side, n in ((sheet.build, sheet.build.pages), (sheet.probe, sheet.probe.pages))
-    )
+    r, s = pages_spilled(sheet, stay, k)
     passes = 1 + passes_to_fit(sheet, sizes[0])
     if passes > 1:
         sheet.step("Partitioning passes that write them", "", passes)
     estimate = passing_over(sheet, passes * r, passes * s)
     estimate.partitions, estimate.why = k, f"keeps {stay:,} of {k:,} partitions in memory"
-    written: list[list[Number]] = [[r] * passes, [s] * passes]
-    return estimate.writing(*written)
+    return estimate.writing([r] * passes, [s] * passes)

@@ -15,28 +15,28 @@ def grace(sheet: Sheet) -> Estimate:
     book, r, s = sheet.book, sheet.build.pages, sheet.probe.pages
     room = sheet.room("Pages that a hash table holds", by_book=True)
     split = partition(sheet, room, at_least_once=book.always_partitions)
-    passes = len(split.build)
+    passes, rounded = len(split.build), sheet.rounds_partitions
     if passes == 0:
         fits = sheet.build if r <= room else sheet.probe
         why = f"builds at once, as {fits.name} fits in {room:,} pages"
         return Estimate("{r} + {s}", why=why, when=f"{fits.name} fits in memory")
 
+    times = {1: "once", 2: "twice"}.get(passes, f"{passes} times")
+    why = f"partitions {times} to fit {room:,} pages"
     numbers: dict[str, Number] = {"passes": passes}
+    seeks, seek_count = sheet.seeks_to_spill(split.build + split.probe)
     if split.build == [r] * passes and split.probe == [s] * passes:
         template = "3 × ({r} + {s})" if passes == 1 else "(2 × {passes} + 1) × ({r} + {s})"
         each = f"({sheet.in_buffers('{r}')} + {sheet.in_buffers('{s}')})"
         seeks = f"2 × {each}" if passes == 1 else f"2 × {{passes}} × {each}"
-        why = f"partitions {_times(passes)} to fit {room:,} pages"
     else:
         template = "{r} + {s} + 2 × ({written_r} + {written_s})"
         numbers |= {"written_r": sum(split.build), "written_s": sum(split.probe)}
-        seeks = "2 × {buffers}"
-        whole = "rounds each partition up to whole pages" if split.rounded else "keeps their sizes"
-        why = f"partitions {_times(passes)} to fit {room:,} pages, and {whole}"
-    numbers["buffers"] = buffers = sum(map(sheet.buffers, split.build + split.probe))
-    if r <= room and book.always_partitions and not split.rounded:
+        whole = "rounds each partition up to whole pages" if rounded else "keeps their sizes"
+        why += f", and {whole}"
+    if r <= room and book.always_partitions and not rounded:
         why = "partitions even though the build input fits"
-    estimate = Estimate(template, numbers, seeks=(seeks, 2 * buffers), why=why)
+    estimate = Estimate(template, numbers, seeks=(seeks, seek_count), why=why)
     if passes == 1:
         estimate.when = ONE_SPLIT
     if passes > 1 and not book.repartitions:
@@ -48,8 +48,7 @@ def grace(sheet: Sheet) -> Estimate:
 
 
 def hybrid(sheet: Sheet) -> Estimate:
-    r, s, frames = sheet.build.pages, sheet.probe.pages, sheet.budget
-    k = _hybrid_partitions(sheet)
+    frames, k = sheet.budget, _hybrid_partitions(sheet)
     if k == 0:
         sheet.remark("If partitions are equal, none fits beside the others' buffers: as Grace")
         estimate = grace(sheet)
@@ -70,12 +69,7 @@ def hybrid(sheet: Sheet) -> Estimate:
         return _all_in_memory(sheet, partitions=1)
     if sheet.unrounded:
         return _hybrid_unrounded(sheet, k)
-    written = [
-        sheet.round_off(
-            f"Pages of {side.name} written", "{n} × ({k} − 1) / {k}", n * (k - 1), k, n=n, k=k
-        )
-        for side, n in ((sheet.build, r), (sheet.probe, s))
-    ]
+    written = pages_spilled(sheet, 1, k)
     estimate = passing_over(sheet, *written)
     estimate.partitions = k
     estimate.why = (
@@ -128,17 +122,15 @@ def external_hash(sheet: Sheet) -> Estimate:
     template = "{r}" + (" + 2 × {written}" if written else "") + (" + {output}" if counted else "")
     if counted:
         sheet.step("Pages of finished hash tables written", "", split.last)
-    buffers = sum(map(sheet.buffers, split.build))
+    rounded = sheet.rounds_partitions
     return Estimate(
         template,
-        {"written": written, "output": split.last, "buffers": buffers},
+        {"written": written, "output": split.last},
         scans=(1, 0),
         when="" if written else "R fits in memory",
         output=split.last if counted else 0,
-        seeks=("2 × {buffers}", 2 * buffers) if written else (str(1 + counted), 1 + counted),
-        why="counts each partition in whole pages"
-        if split.rounded
-        else "ignores part-filled pages",
+        seeks=sheet.seeks_to_spill(split.build) if written else (str(1 + counted), 1 + counted),
+        why="counts each partition in whole pages" if rounded else "ignores part-filled pages",
     ).writing(split.build, ())
 
 
@@ -178,6 +170,15 @@ def _hybrid_unrounded(sheet: Sheet, k: int) -> Estimate:
     return estimate.writing([share * r], [share * s])
 
 
+def pages_spilled(sheet: Sheet, stay: int, k: int) -> list[int]:
+    """Pages written of the build and the probe input, if `stay` of k equal partitions are not."""
+    template = f"{{n}} × ({k:,} − {stay:,}) / {k:,}"
+    return [
+        sheet.round_off(f"Pages of {side.name} written", template, n * (k - stay), k, n=n)
+        for side, n in ((sheet.build, sheet.build.pages), (sheet.probe, sheet.probe.pages))
+    ]
+
+
 def passing_over(sheet: Sheet, of_build: Number, of_probe: Number) -> Estimate:
     """Both inputs are read, and these many pages of each are written and read back."""
     buffers = f"({sheet.in_buffers('{written_r}')} + {sheet.in_buffers('{written_s}')})"
@@ -186,7 +187,3 @@ def passing_over(sheet: Sheet, of_build: Number, of_probe: Number) -> Estimate:
         {"written_r": of_build, "written_s": of_probe},
         seeks=(f"2 × {buffers}", 2 * (sheet.buffers(of_build) + sheet.buffers(of_probe))),
     )
-
-
-def _times(count: int) -> str:
-    return {1: "once", 2: "twice"}.get(count, f"{count} times")

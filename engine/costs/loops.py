@@ -12,10 +12,8 @@ from engine.costs.sizes import rows_of
 def by_row(sheet: Sheet) -> Estimate:
     outer, inner = sheet.build, sheet.probe
     if sheet.book.caches_inner and inner.pages <= sheet.budget.room:
-        sheet.room("Frames for the inner input")
-        sheet.remark(
-            f"{inner.name} fits, so it is read once", "{s} ≤ {room}", room=sheet.budget.room
-        )
+        room = sheet.room("Frames for the inner input")
+        sheet.remark(f"{inner.name} fits, so it is read once", "{s} ≤ {room}", room=room)
         return Estimate(
             "{r} + {s}",
             why="keeps an inner input that fits in memory",

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from engine.common.errors import JoinlabError
-from engine.common.rounding import ceil_div
 from engine.costs.sheet import ONE_SPLIT, Estimate, Input, Number, Sheet
 
 
@@ -61,7 +60,7 @@ def _until_it_fits(
         times = "3" if passes == 1 else "(2 × {passes} + 1)"
         template = f"{times} × ({template})" if len(terms) > 1 else f"{times} × {template}"
     pages = sheet.build.pages, sheet.probe.pages, third or 0
-    seeks = 2 * passes * sum(ceil_div(each, sheet.budget.buffer) for each in pages) or len(terms)
+    seeks = 2 * passes * sum(map(sheet.buffers, pages)) or len(terms)
     estimate = Estimate(
         template,
         {"passes": passes, "t": third or 0},

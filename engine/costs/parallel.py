@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from engine.costs.evicting import passes_to_fit
 from engine.costs.loops import classic
-from engine.costs.sheet import Estimate, Number, Sheet
+from engine.costs.sheet import Estimate, Sheet
 
 
 def parallel(sheet: Sheet) -> Estimate:
@@ -14,10 +14,10 @@ def parallel(sheet: Sheet) -> Estimate:
         sheet.budget = sheet.budget.shared_by(workers)
         sheet.remark("They share the memory and one hash table")
         estimate = classic(sheet)
+    elif way == "broadcast":
+        estimate = _broadcast(sheet, workers)
     else:
-        estimate = (
-            _broadcast(sheet, workers) if way == "broadcast" else _repartition(sheet, workers)
-        )
+        estimate = _repartition(sheet, workers)
     read = estimate.scans[0] * sheet.build.pages + estimate.scans[1] * sheet.probe.pages
     each = Fraction(read + 2 * estimate.written, workers)
     template = f"({estimate.template}) / {{W}}"
@@ -34,13 +34,13 @@ def _repartition(sheet: Sheet, workers: int) -> Estimate:
     label = f"Pages of {sheet.build.name} on each worker"
     passes = 1 + passes_to_fit(sheet, sheet.round_up(label, "{r} / {W}", r, workers, W=workers))
     template = "3 × ({r} + {s})" if passes == 1 else "(2 × {passes} + 1) × ({r} + {s})"
-    estimate = Estimate(
+    return Estimate(
         template,
         {"passes": passes},
+        seeks=sheet.seeks_to_spill([r, s] * passes),
         why="stores the rows that each worker is sent",
         when="each worker's share fits in its memory" if passes == 1 else "",
-    )
-    return _writing(sheet, estimate, [r] * passes, [s] * passes)
+    ).writing([r] * passes, [s] * passes)
 
 
 def _broadcast(sheet: Sheet, workers: int) -> Estimate:
@@ -49,15 +49,11 @@ def _broadcast(sheet: Sheet, workers: int) -> Estimate:
     label = f"Pages of {sheet.probe.name} on each worker"
     passes = passes_to_fit(sheet, min(r, sheet.round_up(label, "{s} / {W}", s, workers, W=workers)))
     template = "{r} + {s} + 2 × {W} × {r}" + " + 2 × {passes} × ({W} × {r} + {s})" * bool(passes)
-    why = f"stores a copy of {sheet.build.name} on every worker"
-    estimate = Estimate(template, {"W": workers, "passes": passes}, why=why)
-    estimate.when = "" if passes else "each worker can join its share without partitioning it"
-    return _writing(sheet, estimate, [workers * r] * (1 + passes), [s] * passes)
-
-
-def _writing(
-    sheet: Sheet, estimate: Estimate, build: list[Number], probe: list[Number]
-) -> Estimate:
-    estimate.numbers["buffers"] = buffers = sum(map(sheet.buffers, build + probe))
-    estimate.seeks = "2 × {buffers}", 2 * buffers
-    return estimate.writing(build, probe)
+    of_build, of_probe = [workers * r] * (1 + passes), [s] * passes
+    return Estimate(
+        template,
+        {"W": workers, "passes": passes},
+        seeks=sheet.seeks_to_spill(of_build + of_probe),
+        why=f"stores a copy of {sheet.build.name} on every worker",
+        when="" if passes else "each worker can join its share without partitioning it",
+    ).writing(of_build, of_probe)

@@ -13,26 +13,23 @@ from engine.costs.sheet import Input, Number, Sheet
 class Split:
     """Pages of each input written by each pass."""
 
-    rounded: bool
     build: list[Number] = field(default_factory=list)
     probe: list[Number] = field(default_factory=list)
     last: Number = 0  # pages of the build input in the parts that fit
 
 
 def partition(sheet: Sheet, room: int, *, at_least_once: bool) -> Split:
-    rounded = sheet.rounds_partitions
-    given = _given_partitions(sheet, rounded)
+    given = _given_partitions(sheet)
     if not given:
-        pair = sheet.build.pages, sheet.probe.pages
-        return _split_evenly(sheet, pair, room, Split(rounded), at_least_once)
+        return _split_evenly(sheet, (sheet.build.pages, sheet.probe.pages), room, at_least_once)
 
-    whole = Split(rounded, [sum(r for r, _ in given)], [sum(s for _, s in given)])
+    whole = Split([sum(r for r, _ in given)], [sum(s for _, s in given)])
     for side, sizes in zip((sheet.build, sheet.probe), zip(*given, strict=True), strict=True):
         if side.pages:
             text = " + ".join(f"{size:,}" for size in sizes)
             sheet.step(f"Partitioning pass 1: pages of {side.name} written", text, sum(sizes))
     for number, pair in enumerate(given, 1):
-        part = _split_evenly(sheet, pair, room, Split(rounded), False, f"Partition {number}")
+        part = _split_evenly(sheet, pair, room, within=f"Partition {number}")
         whole.build = _add(whole.build, [0, *part.build])
         whole.probe = _add(whole.probe, [0, *part.probe])
         whole.last += part.last
@@ -40,9 +37,10 @@ def partition(sheet: Sheet, room: int, *, at_least_once: bool) -> Split:
 
 
 def _split_evenly(
-    sheet: Sheet, pair: tuple[int, int], room: int, split: Split, must: bool, within: str = ""
+    sheet: Sheet, pair: tuple[int, int], room: int, must: bool = False, within: str = ""
 ) -> Split:
-    """`within` names the given partition that is being split again, if it is one."""
+    """`must` splits even what fits. `within` names a given partition that is split again."""
+    split, rounded = Split(), sheet.rounds_partitions
     ways, parts = sheet.budget.fan_out, 1
     alone = sheet.formula.inputs == 1
     either = sheet.book.either_side_builds and not alone
@@ -56,12 +54,12 @@ def _split_evenly(
             f"{within}, partitioning pass {done + 2}" if within else f"Partitioning pass {done + 1}"
         )
         for i, (side, written) in enumerate(sides):
-            if split.rounded or i == 0 or either:
+            if rounded or i == 0 or either:
                 label = f"{title}: pages in a partition of {side.name}"
                 text = f"{sizes[i]:,} / {ways:,}"
                 sizes[i] = sheet.round_up(label, text, sizes[i], ways)
-            written.append(parts * sizes[i] if split.rounded else pair[i])
-            if split.rounded:
+            written.append(parts * sizes[i] if rounded else pair[i])
+            if rounded:
                 label = f"{title}: pages of {side.name} written"
                 sheet.step(label, f"{parts:,} × {sizes[i]:,}", written[-1])
     if not within:
@@ -72,7 +70,7 @@ def _split_evenly(
     return split
 
 
-def _given_partitions(sheet: Sheet, rounded: bool) -> list[tuple[int, int]]:
+def _given_partitions(sheet: Sheet) -> list[tuple[int, int]]:
     """The sizes of the first pass's (build, probe) pairs, if the course gives them."""
     problem, most = sheet.problem, sheet.budget.fan_in
     alone = sheet.formula.inputs == 1
@@ -96,7 +94,7 @@ def _given_partitions(sheet: Sheet, rounded: bool) -> list[tuple[int, int]]:
             return given
         if given:
             sheet.remark(f"{side.name}'s partitions do not add up to it, so they are proportions")
-        return _in_proportion(given or shape, side.pages, rounded)
+        return _in_proportion(given or shape, side.pages, sheet.rounds_partitions)
 
     return list(zip(sizes(sheet.build), sizes(sheet.probe), strict=True))
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from engine.common.options import Options
+from engine.common.options import Options, option
 from engine.costs import backwards
 from engine.costs.backwards import Found
 from engine.costs.problem import Problem
@@ -18,20 +18,14 @@ _PASS = "A pass reads the data once, so Grace with one partitioning pass takes 2
 
 
 class Questions(Options):
-    got: Answer | None = Field(
-        default=None, description="your own answer, such as 12300 or 300+10*1200, to find its slip"
+    got: Answer | None = option(
+        None, "your own answer, such as 12300 or 300+10*1200, to find its slip"
     )
-    memory_for_passes: Count | None = Field(
-        default=None, description=f"least memory for so many passes. {_PASS}"
-    )
-    memory_for_io: Answer | None = Field(
-        default=None, description="least memory for at most this cost"
-    )
-    input_for_passes: Count | None = Field(
-        default=None, description=f"largest input for so many passes. {_PASS}"
-    )
-    tie_with: str | None = Field(
-        default=None, description="another algorithm: the price of a write at which the two tie"
+    memory_for_passes: Count | None = option(None, f"least memory for so many passes. {_PASS}")
+    memory_for_io: Answer | None = option(None, "least memory for at most this cost")
+    input_for_passes: Count | None = option(None, f"largest input for so many passes. {_PASS}")
+    tie_with: str | None = option(
+        None, "another algorithm: the price of a write at which the two tie"
     )
 
     def answer(self, problem: Problem) -> dict[str, Found[Any]]:

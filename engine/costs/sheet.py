@@ -4,7 +4,7 @@ A line is kept as a template, so that one text serves for the book's symbols and
 numbers, and so that nothing is formatted until somebody reads it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from fractions import Fraction
 from math import ceil, floor
@@ -51,6 +51,7 @@ class Input:
     is_sorted: bool
     distinct: int | None
     row_bytes: int | None
+    kept_width: Fraction = Fraction(1)  # the share of a row that a projection keeps
 
     @property
     def rows_per_page(self) -> Number | None:
@@ -121,6 +122,7 @@ class Estimate:
     derived: str = ""  # why the book's own formula does not apply
 
     def writing(self, build: Sequence[Number], probe: Sequence[Number]) -> "Estimate":
+        """Take the pages that each pass writes of each input, and count the passes from them."""
         self.written = sum(build) + sum(probe)
         self.passes = lambda: (build, probe)
         self.depth = 1 + max(len(build), len(probe))
@@ -188,6 +190,11 @@ class Sheet(Working):
     def buffers(self, pages: Number) -> int:
         """How many bufferfuls these pages make: a seek each, when files take turns."""
         return ceil_div(pages, self.budget.buffer)
+
+    def seeks_to_spill(self, files: Iterable[Number]) -> tuple[str, int]:
+        """Each bufferful of these files takes a seek to write, and another to read back."""
+        buffers = sum(map(self.buffers, files))
+        return f"2 × {buffers:,}", 2 * buffers
 
     def in_buffers(self, template: str) -> str:
         buffer = self.budget.buffer

@@ -19,6 +19,7 @@ def size_input(problem: Problem, name: str, work: Working) -> Input:
     if kept_rows == kept_width == 1:
         return sized
     f, w = exactly(kept_rows), exactly(kept_width)
+    sized.kept_width = w
     if rows is not None and f != 1:
         sized.rows = work.round_up(f"Rows of {name} kept", "{n} × {f}", rows * f, 1, n=rows, f=f)
     template = "{n}" + " × {f}" * (f != 1) + " × {w}" * (w != 1)
@@ -46,16 +47,14 @@ def size_result(sheet: Sheet) -> int | None:
     per_page: Number | None = problem.result_rows_per_page
     label = "Rows on a page of the result"
     if not per_page and build.row_bytes and probe.row_bytes and problem.page_bytes:
-        width = _kept_width(sheet, build) * build.row_bytes
-        width += _kept_width(sheet, probe) * probe.row_bytes
+        width = build.kept_width * build.row_bytes + probe.kept_width * probe.row_bytes
         space = problem.page_bytes - problem.header_bytes
         if space < width:  # a row spans pages
             per_page = sheet.step(label, "{a} / {b}", space / width, a=space, b=width)
         else:
             per_page = sheet.round_down(label, "{a} / {b}", space, width, a=space, b=width)
     elif not per_page and build.rows_per_page and probe.rows_per_page:
-        a = build.rows_per_page / _kept_width(sheet, build)
-        b = probe.rows_per_page / _kept_width(sheet, probe)
+        a, b = build.rows_per_page / build.kept_width, probe.rows_per_page / probe.kept_width
         per_page = sheet.step(label, "1 / (1/{a} + 1/{b})", a * b / (a + b), a=a, b=b)
     if not per_page:
         return None
@@ -151,7 +150,3 @@ def _result_rows(sheet: Sheet) -> Number | None:
         return None
     rows = Fraction(build.rows * probe.rows, keys)
     return sheet.step(label, "{a} × {b} / {v}", rows, a=build.rows, b=probe.rows, v=keys)
-
-
-def _kept_width(sheet: Sheet, side: Input) -> Fraction:
-    return exactly(sheet.problem.r_projection if side.name == "R" else sheet.problem.s_projection)

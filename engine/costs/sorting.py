@@ -1,7 +1,7 @@
 """The external sort, and the joins that merge sorted inputs."""
 
 from fractions import Fraction
-from itertools import product
+from itertools import count, product
 from math import ceil, log, log2
 
 from engine.common.rounding import ceil_div
@@ -40,8 +40,7 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
     frames, book = sheet.budget, sheet.book
     most = (frames.memory - frames.output) // frames.buffer
     sorted_runs = _sorted_runs(sheet, sheet.build), _sorted_runs(sheet, sheet.probe)
-    rule = {"ullman": _in_step, "berkeley": _skip_last_merges}.get(book.name, _any_merges)
-    passes = rule(sheet, sorted_runs, most)
+    passes = _passes_before_join(sheet, sorted_runs, most)
     left = [_left(sorted_runs[i], passes[i]) for i in (0, 1)]
     for side, counts, done in zip((sheet.build, sheet.probe), sorted_runs, passes, strict=True):
         _show_passes(sheet, side, counts, done)
@@ -65,34 +64,23 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
     return estimate
 
 
-SortedRuns = tuple[list[int], list[int]]
-
-
-def _any_merges(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
-    choices = [range(1, len(counts) + 1) for counts in sorted_runs]
-    return _cheapest(sheet, sorted_runs, most, choices)
-
-
-def _in_step(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
-    """Ullman gives both inputs the same number of passes."""
-    passes = 1
-    while _left(sorted_runs[0], passes) + _left(sorted_runs[1], passes) > most:
-        passes += 1
-    return passes if sorted_runs[0] else 0, passes if sorted_runs[1] else 0
-
-
-def _skip_last_merges(sheet: Sheet, sorted_runs: SortedRuns, most: int) -> tuple[int, int]:
-    """Berkeley leaves out the last merge of both inputs, or else of the larger that allows it."""
-    choices = [range(max(1, len(counts) - 1), len(counts) + 1) for counts in sorted_runs]
-    return _cheapest(sheet, sorted_runs, most, choices)
-
-
-def _cheapest(
-    sheet: Sheet, sorted_runs: SortedRuns, most: int, choices: list[range]
+def _passes_before_join(
+    sheet: Sheet, sorted_runs: tuple[list[int], list[int]], most: int
 ) -> tuple[int, int]:
-    pairs = product(choices[0] or [0], choices[1] or [0])
+    """The cheapest sort passes, of those that the book allows, that leave at most `most` runs."""
+    of_build, of_probe = sorted_runs
+
+    def few_enough(passes: tuple[int, int]) -> bool:
+        return _left(of_build, passes[0]) + _left(of_probe, passes[1]) <= most
+
+    if sheet.book.name == "ullman":  # both inputs get the same number of passes
+        both = next(n for n in count(1) if few_enough((n, n)))
+        return both if of_build else 0, both if of_probe else 0
+    choices = [range(1, len(counts) + 1) or [0] for counts in sorted_runs]
+    if sheet.book.name == "berkeley":  # only an input's last merge may be left out
+        choices = [each[-2:] for each in choices]
     return min(
-        ((p, q) for p, q in pairs if _left(sorted_runs[0], p) + _left(sorted_runs[1], q) <= most),
+        filter(few_enough, product(choices[0], choices[1])),
         key=lambda passes: passes[0] * sheet.build.pages + passes[1] * sheet.probe.pages,
     )
 
@@ -117,11 +105,9 @@ def _full_sort(sheet: Sheet, side: Input) -> Number:
     if sheet.unrounded and len(counts) > 1:
         return _unrounded_passes(sheet, side)
     _show_passes(sheet, side, counts, len(counts))
-    return (
+    if counts:
         sheet.step(f"Passes to sort {side.name}, counting the first", "", len(counts))
-        if counts
-        else 0
-    )
+    return len(counts)
 
 
 def _show_passes(sheet: Sheet, side: Input, counts: list[int], passes: int) -> None:

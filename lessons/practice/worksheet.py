@@ -2,9 +2,7 @@
 
 from itertools import cycle, islice
 
-from pydantic import Field
-
-from engine.common.options import CommaList, Options
+from engine.common.options import CommaList, Options, option
 from engine.costs.books import BOOKS, BookName
 from lessons.practice import TOPICS, Exercise, TopicName
 
@@ -13,16 +11,10 @@ LARGEST_SEED = 9_999_999
 
 
 class Worksheet(Options):
-    seed: int = Field(
-        default=1, ge=0, le=LARGEST_SEED, description="the same seed gives the same sheet"
-    )
-    questions: int = Field(
-        default=10, ge=1, le=MOST_QUESTIONS, description=f"how many, up to {MOST_QUESTIONS}"
-    )
-    topics: CommaList[TopicName] = Field(
-        default=(), description=f"some of {', '.join(TOPICS)} [all]"
-    )
-    book: BookName = Field(default="ramakrishnan", description=f"one of {', '.join(BOOKS)}")
+    seed: int = option(1, "the same seed gives the same sheet", 0, LARGEST_SEED)
+    questions: int = option(10, f"how many, up to {MOST_QUESTIONS}", 1, MOST_QUESTIONS)
+    topics: CommaList[TopicName] = option((), f"some of {', '.join(TOPICS)} [all]")
+    book: BookName = option("ramakrishnan", f"one of {', '.join(BOOKS)}")
 
     def exercises(self) -> list[Exercise]:
         """From rows to costs. Where the topics do not come out even, the later ones get more."""

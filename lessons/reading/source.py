@@ -1,7 +1,7 @@
 """Pieces of a lesson file that remember their line, so that any mistake can be pointed at."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Self, TypeVar
 
@@ -44,13 +44,16 @@ class Text(str):
 
 
 class Items(list["Value"]):
-    line: int
+    def __init__(self, line: int, items: Iterable["Value"] = ()) -> None:
+        super().__init__(items)
+        self.line = line
 
 
 class Fields(dict[Text, "Value"]):
     """`name: value` lines. Every value is text, a list or more fields."""
 
-    line: int
+    def __init__(self, line: int) -> None:
+        self.line = line
 
     def check(self, required: Collection[str], optional: Collection[str] = ()) -> Self:
         for name in self:
@@ -66,13 +69,13 @@ class Fields(dict[Text, "Value"]):
         return expect(self._value(name, Text(default, self.line)), Text)
 
     def fields(self, name: str) -> "Fields":
-        return expect(self._value(name, _located(Fields(), self.line)), Fields)
+        return expect(self._value(name, Fields(self.line)), Fields)
 
     def listed(self, name: str, kind: type[T]) -> list[T]:
         """A list. Short texts may be written on one line instead, with commas between."""
-        value = self._value(name, Items())
+        value = self._value(name, Items(self.line))
         if isinstance(value, Text) and kind is Text:
-            value = Items(Text(part.strip(), value.line) for part in value.split(","))
+            value = Items(value.line, [Text(part.strip(), value.line) for part in value.split(",")])
         return [expect(item, kind) for item in expect(value, Items)]
 
     def _value(self, name: str, default: "Value") -> "Value":
@@ -80,7 +83,6 @@ class Fields(dict[Text, "Value"]):
 
 
 Value = Text | Items | Fields
-_Group = TypeVar("_Group", Items, Fields)
 
 
 def expect(value: Value, kind: type[T]) -> T:
@@ -110,7 +112,7 @@ def read_fields(source: str, line: int) -> Fields:
     except yaml.reader.ReaderError as error:
         line += source.count("\n", 0, error.position)
         raise LessonError(line, "Remove the control character from this line.") from None
-    return expect(_convert(root, line), Fields) if root else _located(Fields(), line - 1)
+    return expect(_convert(root, line), Fields) if root else Fields(line - 1)
 
 
 def _convert(node: yaml.Node, first_line: int) -> Value:
@@ -122,16 +124,11 @@ def _convert(node: yaml.Node, first_line: int) -> Value:
         source = (node.start_mark.buffer or "")[node.start_mark.index : node.end_mark.index]
         return Text(yaml.load("|" + source[1:], yaml.BaseLoader).strip(), line + 1)
     if isinstance(node, yaml.SequenceNode):
-        return _located(Items(_convert(item, first_line) for item in node.value), line)
-    fields = _located(Fields(), line)
+        return Items(line, [_convert(item, first_line) for item in node.value])
+    fields = Fields(line)
     for key, value in node.value:
         name = expect(_convert(key, first_line), Text)
         if name in fields:
             raise LessonError(name.line, f"`{name}:` is given twice.")
         fields[name] = _convert(value, first_line)
     return fields
-
-
-def _located(group: _Group, line: int) -> _Group:
-    group.line = line
-    return group
