@@ -171,7 +171,7 @@ def _hybrid_unrounded(sheet: Sheet, k: int) -> Estimate:
 
 
 def pages_spilled(sheet: Sheet, stay: int, k: int) -> list[int]:
-    """Pages written of the build and the probe input, if `stay` of k equal partitions are not."""
+    """Pages written of each input, build first, when `stay` of k equal partitions are kept."""
     template = f"{{n}} × ({k:,} − {stay:,}) / {k:,}"
     return [
         sheet.round_off(f"Pages of {side.name} written", template, n * (k - stay), k, n=n)

@@ -21,7 +21,7 @@ from engine.studies.size import Map, size_sweep
 from visualizer.app.insides import unchecked_figure
 from visualizer.charts import advanced, algorithms, hashes
 from visualizer.charts.chart import literal
-from visualizer.charts.fitting import LAPTOP, PHONE, Screen, figure
+from visualizer.charts.fitting import LAPTOP, Screen, figure
 from visualizer.charts.memory import against_memory
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
 from visualizer.charts.size import against_size, cheapest_map
@@ -182,7 +182,7 @@ def test_users_text_is_drawn_as_it_was_typed(plotly):
 
 
 @pytest.mark.parametrize("name", CHARTS)
-@pytest.mark.parametrize("screen", [LAPTOP, PHONE, Screen(1.4)])
+@pytest.mark.parametrize("screen", [LAPTOP, Screen(narrow=True), Screen(1.4)])
 def test_plotly_js_knows_every_attribute_and_value(plotly, name, screen):
     drawn = json.loads(unchecked_figure(figure(chart(name), screen)).to_json())
     drawn["layout"].pop("template", None)

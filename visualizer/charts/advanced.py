@@ -42,17 +42,10 @@ def against_workers(points: Sequence[Point], chosen: int) -> Chart:
         )
         for point in (p for p in own if p.scenario.workers == chosen):
             worker_io = point.report["worker_io"]
-            chart.add(
-                "bar",
-                2,
-                [Target(point.scenario)] * chosen,
-                x=list(range(chosen)),
-                y=worker_io,
-                hovertext=[f"{name}, worker {n}: {io:,} I/Os" for n, io in enumerate(worker_io)],
-                textposition="none",
-                legendgroup=name,
-                marker={"color": ink, "pattern": {"shape": "/" * spread}},
-            )
+            hover = [f"{name}, worker {n}: {io:,} I/Os" for n, io in enumerate(worker_io)]
+            fill = {"color": ink, "pattern": {"shape": "/" * spread}}
+            look = {"textposition": "none", "legendgroup": name, "marker": fill}
+            chart.columns(worker_io, 2, hover, opens=[Target(point.scenario)] * chosen, **look)
     return chart
 
 

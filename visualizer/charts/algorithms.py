@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Callable, Sequence
 from math import log10
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from engine.studies.points import Point
 from engine.studies.verdict import ranked
-from visualizer.charts.chart import Chart, Target, axis, describe, row_axis, short
+from visualizer.charts.chart import Chart, axis, describe, replays, row_axis, short
 from visualizer.scene.state.colours import colour, faded
 
 # A nested loop can cost a thousand times the best. Its bar is cut, so that the others have room.
@@ -19,20 +19,18 @@ LETTERS_ACROSS = 81  # of a phase's name, in the whole width of the I/O panel
 class _Piece(NamedTuple):
     """One phase of one bar."""
 
-    target: Target
+    point: Point
     row: int
     start: float
     width: float
-    fill: str
-    edge: str
-    text: str
-    hover: str
+    shade: float
+    name: str
 
 
 def side_by_side(points: Sequence[Point]) -> Chart:
     points = ranked(points)
-    chart = Chart(f"Every algorithm in {points[0].scenario.memory:,} frames, cheapest first")
-    chart.layout["margin"] |= {"l": 160, "b": 90}
+    title = f"Every algorithm in {points[0].scenario.memory:,} frames, cheapest first"
+    chart = Chart(title, margin={"l": 160, "b": 90})
     _io_by_phase(chart, points)
     _bars(chart, points, 2, "Comparisons", (0.58, 0.74), lambda p: p.counts["compare"], log=True)
     _bars(chart, points, 3, "Hashes", (0.76, 0.88), lambda p: p.counts["hash"])
@@ -40,18 +38,16 @@ def side_by_side(points: Sequence[Point]) -> Chart:
     return chart
 
 
-def _rows(points: Sequence[Point], **settings: Any) -> dict[str, Any]:
-    return row_axis([point.title for point in points], **settings)
-
-
 def _io_by_phase(chart: Chart, points: Sequence[Point]) -> None:
     figures = [io for point in points for io in (point.io, point.formula_io)]
     longest = max(io for io in figures if io <= LONGEST_BAR * points[0].io) or 1
-    names = _rows(points, tickfont={"size": 15})
+    names = row_axis([point.title for point in points], tickfont={"size": 15})
     pages = axis("pages read and written", range=[0, longest * EDGE])
     chart.panel(1, pages, names, "<b>Measured I/O, by phase</b>", across=(0, 0.56))
     _phases(chart, points, longest)
-    _totals(chart, points, longest)
+    ends, texts, places = zip(*(_total(point, longest) for point in points), strict=True)
+    font = {"size": 15, "weight": "bold"}
+    chart.labels(ends, range(len(points)), list(texts), textposition=list(places), textfont=font)
     priced = {row: p.formula_io for row, p in enumerate(points) if p.formula_io <= longest}
     chart.formula_ticks("the formula's I/O", priced, height=28)
 
@@ -60,47 +56,27 @@ def _phases(chart: Chart, points: Sequence[Point], longest: int) -> None:
     """A bar that is longer than `longest` runs off the panel."""
     pieces = []
     for row, point in enumerate(points):
-        start, hue = 0, colour(point.scenario.algorithm)
+        start = 0
         for nth, (name, io) in enumerate(point.phases.items()):
             width = max(min(io, longest * EDGE - start), 0)
-            pieces.append(
-                _Piece(
-                    Target(point.scenario),
-                    row,
-                    start,
-                    width,
-                    faded(hue, 0.35 if nth % 2 else 0.6),
-                    hue,
-                    _fitted(name, LETTERS_ACROSS * width / longest),
-                    f"{name}: {io:,} I/Os<br>{describe(point)}",
-                )
-            )
+            pieces.append(_Piece(point, row, start, width, 0.35 if nth % 2 else 0.6, name))
             start += io
-    chart.add(
-        "bar",
-        opens=[piece.target for piece in pieces],
-        orientation="h",
+    hues = [colour(piece.point.scenario.algorithm) for piece in pieces]
+    fills = [faded(hue, piece.shade) for hue, piece in zip(hues, pieces, strict=True)]
+    chart.bars(
+        [piece.width for piece in pieces],
+        [piece.row for piece in pieces],
+        [f"{p.name}: {p.point.phases[p.name]:,} I/Os<br>{describe(p.point)}" for p in pieces],
+        opens=replays(piece.point for piece in pieces),
         base=[piece.start for piece in pieces],
-        x=[piece.width for piece in pieces],
-        y=[piece.row for piece in pieces],
         width=0.8,
-        marker={
-            "color": [piece.fill for piece in pieces],
-            "line": {"color": [piece.edge for piece in pieces], "width": 1},
-        },
-        text=[piece.text for piece in pieces],
+        marker={"color": fills, "line": {"color": hues, "width": 1}},
+        text=[_fitted(piece.name, LETTERS_ACROSS * piece.width / longest) for piece in pieces],
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
         textfont={"size": 12},
-        hovertext=[piece.hover for piece in pieces],
     )
-
-
-def _totals(chart: Chart, points: Sequence[Point], longest: int) -> None:
-    ends, texts, places = zip(*(_total(point, longest) for point in points), strict=True)
-    font = {"size": 15, "weight": "bold"}
-    chart.labels(ends, range(len(points)), list(texts), textposition=list(places), textfont=font)
 
 
 def _total(point: Point, longest: int) -> tuple[float, str, str]:
@@ -134,20 +110,10 @@ def _bars(
     most = max(*values, 10)
     scale = axis("log scale", type="log", range=[0, log10(most)]) if log else axis(range=[0, most])
     scale |= {"showticklabels": False, "showgrid": False, "zeroline": False}
-    chart.panel(panel, scale, _rows(points, showticklabels=False), f"<b>{title}</b>", across)
-    chart.add(
-        "bar",
-        panel,
-        [Target(point.scenario) for point in points],
-        orientation="h",
-        x=values,
-        y=list(range(len(points))),
-        width=0.8,
-        marker={"color": [faded(colour(point.scenario.algorithm), 0.35) for point in points]},
-        hovertext=[
-            f"{title.replace('<br>', ' ')}: {count:,}<br>{describe(point)}"
-            for count, point in zip(values, points, strict=True)
-        ],
-    )
-    start = [int(log)] * len(values)
-    chart.labels(start, range(len(values)), [f" {short(count)}" for count in values], panel)
+    names = row_axis([point.title for point in points], showticklabels=False)
+    chart.panel(panel, scale, names, f"<b>{title}</b>", across)
+    rows, measure = range(len(points)), title.replace("<br>", " ")
+    hover = [f"{measure}: {value(point):,}<br>{describe(point)}" for point in points]
+    fill = {"color": [faded(colour(point.scenario.algorithm), 0.35) for point in points]}
+    chart.bars(values, rows, hover, panel=panel, opens=replays(points), width=0.8, marker=fill)
+    chart.labels([int(log)] * len(values), rows, [f" {short(count)}" for count in values], panel)

@@ -10,6 +10,7 @@ from engine.studies.points import Changes, Point
 from visualizer.scene.state.colours import GREY, colour, marker
 
 HEIGHT = 550
+MARGIN = {"l": 96, "r": 16, "t": 64, "b": 100}
 IO_AXIS = "I/O (pages read and written)"
 MEMORY_AXIS = "Memory M (frames)"
 CLICK = "<i>Click to replay</i>"
@@ -36,7 +37,7 @@ class Panel(NamedTuple):
 class Chart:
     """Panels are numbered from 1. Traces stay plain dicts until `fitting` makes the figure."""
 
-    def __init__(self, title: str, **layout: Any) -> None:
+    def __init__(self, title: str, margin: Mapping[str, int] = MARGIN, **layout: Any) -> None:
         self.title = title
         self.traces: list[dict[str, Any]] = []
         self.panels: list[Panel] = []
@@ -46,7 +47,7 @@ class Chart:
             "title": {"text": title, "font": {"size": 18}, "y": 0.985, "yanchor": "top"},
             "height": HEIGHT,
             # Margins that fit themselves would have the browser draw everything twice.
-            "margin": {"l": 96, "r": 16, "t": 64, "b": 100, "autoexpand": False},
+            "margin": {**MARGIN, **margin, "autoexpand": False},
             "font": {"size": 14},
             "legend": {
                 "orientation": "h",
@@ -82,7 +83,7 @@ class Chart:
     def add(
         self, kind: str, panel: int = 1, opens: Sequence[Target] | None = None, **trace: Any
     ) -> None:
-        """`hovertext` is shown as it is. `opens` has a target for each mark."""
+        """`hovertext` is not escaped here. `opens` says what a click on each mark replays."""
         trace["xaxis"], trace["yaxis"] = _axes(panel)
         trace.setdefault("showlegend", "name" in trace)
         trace["hoverinfo"] = "text" if "hovertext" in trace else "skip"
@@ -94,6 +95,18 @@ class Chart:
             self.targets += opens
             self.target_texts += trace["hovertext"]
         self.traces.append({"type": kind, **trace})
+
+    def columns(self, heights: Sequence[float], panel: int, hover: list[str], **trace: Any) -> None:
+        """Upright bars, numbered from 0."""
+        self.add("bar", panel, x=list(range(len(heights))), y=heights, hovertext=hover, **trace)
+
+    def bars(self, lengths: Outline, rows: Outline, hover: list[str], **trace: Any) -> None:
+        """Level bars."""
+        self.add("bar", orientation="h", x=list(lengths), y=list(rows), hovertext=hover, **trace)
+
+    def marks(self, places: Sequence[tuple[float, float]], **trace: Any) -> None:
+        trace.setdefault("mode", "markers")
+        self.add("scatter", x=[x for x, _ in places], y=[y for _, y in places], **trace)
 
     def runs(
         self,
@@ -108,20 +121,12 @@ class Chart:
         points = sorted(points, key=x)
         name = points[0].scenario.algorithm
         look = {
-            "mode": "markers",
             "name": points[0].title,
             "legendgroup": name,
             "marker": {"color": colour(name), "symbol": marker(name), "size": size},
         }
-        self.add(
-            "scatter",
-            panel,
-            [Target(point.scenario) for point in points],
-            x=[x(point) for point in points],
-            y=[y(point) for point in points],
-            hovertext=[describe(point) for point in points],
-            **look | trace,
-        )
+        places, hover = [(x(p), y(p)) for p in points], [describe(p) for p in points]
+        self.marks(places, panel=panel, opens=replays(points), hovertext=hover, **look | trace)
 
     def line(self, x: Sequence[float], y: Sequence[float], panel: int = 1, **trace: Any) -> None:
         line = {"color": GREY, "width": 2, **trace.pop("line", {})}
@@ -138,7 +143,7 @@ class Chart:
     def formula_ticks(self, name: str, ios: Mapping[int, int], height: int) -> None:
         """A stroke across each row's bar, where its formula lies."""
         stroke = {"symbol": "line-ns", "size": height, "line": {"width": 2.5, "color": GREY}}
-        self.add("scatter", name=name, x=[*ios.values()], y=[*ios], mode="markers", marker=stroke)
+        self.marks([(io, row) for row, io in ios.items()], name=name, marker=stroke)
 
     def note(self, text: str, **placing: Any) -> None:
         self.layout["annotations"].append({"text": text, "showarrow": False, **placing})
@@ -151,6 +156,15 @@ class Chart:
             {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "line": line, **refs}
         )
         self.note(text, x=log10(x), y=1, yanchor="bottom", **refs)
+
+
+def replays(points: Iterable[Point]) -> list[Target]:
+    return [Target(point.scenario) for point in points]
+
+
+def in_legend(name: str, shown: bool) -> dict[str, Any]:
+    """For a series that is drawn in several traces, of which the legend lists one."""
+    return {"name": name, "legendgroup": name, "showlegend": shown}
 
 
 def axis(title: str = "", **settings: Any) -> dict[str, Any]:

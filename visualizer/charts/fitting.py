@@ -10,7 +10,7 @@ from visualizer.charts.chart import Chart, Panel
 
 Json = dict[str, Any]
 LEGEND_ROW_ENTRIES, LEGEND_ROW_HEIGHT = 7, 26
-# On a phone, in pixels and then in letters.
+# Sizes on a phone. Those named LETTERS count letters to a line, and the others are pixels.
 LINE, AXIS_HEIGHT, LEFT, WIDE_LEFT = 19, 58, 80, 96
 LEAST_PANEL, WHOLE_PANEL = 70, 280
 TITLE_LETTERS, HEADING_LETTERS, NOTE_LETTERS, ROW_LETTERS = 44, 56, 24, 15
@@ -23,7 +23,7 @@ class Screen(NamedTuple):
     narrow: bool = False
 
 
-LAPTOP, PHONE = Screen(), Screen(narrow=True)
+LAPTOP = Screen()
 
 
 def figure(chart: Chart, screen: Screen = LAPTOP) -> Json:
@@ -109,7 +109,7 @@ def _narrow_axes(layout: Json, panel: Panel) -> float:
         ticks = zip(x["tickvals"], x["ticktext"], strict=True)
         powers = [tick for tick in ticks if round(log10(tick[0]), 6).is_integer()]
         x["tickvals"], x["ticktext"] = zip(*powers, strict=True)
-    if not _has_rows(y):
+    if "ticktext" not in y or y.get("type") == "log":  # it has numbers, not named rows
         return float(max(WHOLE_PANEL * (y["domain"][1] - y["domain"][0]), LEAST_PANEL))
     names = [_wrapped(name, ROW_LETTERS) for name in y["ticktext"]]
     y |= {"ticktext": names, "showticklabels": True}
@@ -132,12 +132,8 @@ def _narrow_trace(trace: Json, layout: Json) -> Json:
 
 
 def _first_lines(text: str, letters: float) -> str:
-    """As many as fit."""
+    """The lines of a text, up to the first that is too long."""
     return "<br>".join(takewhile(lambda line: len(line) <= letters, text.split("<br>")))
-
-
-def _has_rows(axis: Json) -> bool:
-    return "ticktext" in axis and axis.get("type") != "log"
 
 
 def _wrapped(text: str, letters: int) -> str:

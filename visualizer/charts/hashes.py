@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.common.words import counted
 from engine.studies.hash_quality import Quality
-from visualizer.charts.chart import Chart, Target, axis, log_axis, row_axis
+from visualizer.charts.chart import Chart, Target, axis, log_axis, replays, row_axis
 from visualizer.scene.state.colours import colour, faded
 
 FUNCTIONS = {
@@ -41,10 +41,8 @@ def side_by_side(tables: Sequence[Quality], nanoseconds: Sequence[float]) -> Cha
 def _chains(chart: Chart, row: int, rows: int, table: Quality) -> None:
     scenario, chains = table.point.scenario, table.chains
     last, ends = row == rows - 1, [-0.5, len(chains) - 0.5]
-    title = (
-        f"<b>{FUNCTIONS[scenario.hash]}</b>: longest chain {max(chains):,}; "
-        f"{chains.count(0):,} buckets empty"
-    )
+    function = FUNCTIONS[scenario.hash]
+    title = f"<b>{function}</b>: longest chain {max(chains):,}; {chains.count(0):,} buckets empty"
     chart.panel(
         row + 1,
         axis("Bucket" * last, range=ends, showticklabels=last),
@@ -53,18 +51,9 @@ def _chains(chart: Chart, row: int, rows: int, table: Quality) -> None:
         across=(0, 0.55),
         up=(1 - (row + 1) / rows, 1 - (row + 0.3) / rows),
     )
-    chart.add(
-        "bar",
-        row + 1,
-        [Target(scenario)] * len(chains),
-        x=list(range(len(chains))),
-        y=chains,
-        marker={"color": colour(scenario.algorithm), "line": {"width": 0}},
-        hovertext=[
-            f"{FUNCTIONS[scenario.hash]}, bucket {bucket}: {counted(length, 'key')}"
-            for bucket, length in enumerate(chains)
-        ],
-    )
+    hover = [f"{function}, bucket {n}: {counted(length, 'key')}" for n, length in enumerate(chains)]
+    fill = {"color": colour(scenario.algorithm), "line": {"width": 0}}
+    chart.columns(chains, row + 1, hover, opens=[Target(scenario)] * len(chains), marker=fill)
     load = {"name": "load factor", "legendgroup": "load", "showlegend": last}
     chart.line(ends, [table.load_factor] * 2, row + 1, line={"width": 1}, **load)
 
@@ -79,23 +68,12 @@ def _bars(
     across: tuple[float, float],
 ) -> None:
     scale = log_axis(unit, 1, max(*values, 10), showticklabels=False)
-    scenarios = [table.point.scenario for table in tables]
-    rows = row_axis([FUNCTIONS[scenario.hash] for scenario in scenarios], showticklabels=False)
-    chart.panel(panel, scale, rows, f"<b>{title}</b>", across)
+    points = [table.point for table in tables]
+    names = [FUNCTIONS[point.scenario.hash] for point in points]
+    chart.panel(panel, scale, row_axis(names, showticklabels=False), f"<b>{title}</b>", across)
     middles = [row + 0.15 for row in range(len(tables))]
-    chart.add(
-        "bar",
-        panel,
-        [Target(scenario) for scenario in scenarios],
-        orientation="h",
-        x=list(values),
-        y=middles,
-        width=0.5,
-        marker={"color": faded(colour(scenarios[0].algorithm), 0.5)},
-        hovertext=[
-            f"{FUNCTIONS[scenario.hash]}<br>{title}: {value:,.2f} ({unit})"
-            for scenario, value in zip(scenarios, values, strict=True)
-        ],
-    )
+    hover = [f"{name}<br>{title}: {v:,.2f} ({unit})" for name, v in zip(names, values, strict=True)]
+    fill = {"color": faded(colour(points[0].scenario.algorithm), 0.5)}
+    chart.bars(values, middles, hover, panel=panel, opens=replays(points), width=0.5, marker=fill)
     figures = [f"<b>{value:,.1f}</b>" for value in values]
     chart.labels([1] * len(values), middles, figures, panel, textfont={"size": 15})

@@ -62,12 +62,9 @@ def _thresholds(chart: Chart, point: Point, most: int) -> None:
 
 def _pass_drops(chart: Chart, curves: list[Curve]) -> None:
     drops = [(each.algorithm, drop) for each in curves for drop in each.pass_drops]
-    chart.add(
-        "scatter",
+    chart.marks(
+        [(drop.memory, drop.io) for _, drop in drops],
         name="a partitioning or merge pass drops out",
-        x=[drop.memory for _, drop in drops],
-        y=[drop.io for _, drop in drops],
-        mode="markers",
         marker={"symbol": "square-open", "size": 16, "color": GREY, "line": {"width": 1.5}},
         hovertext=[
             f"{ALGORITHMS[name].title}, by formula, from M = {drop.memory:,}:<br>"
@@ -83,12 +80,9 @@ def _crossings(chart: Chart, curves: list[Curve]) -> None:
         for memory, io, cheaper, dearer in crossings(a, b):
             text = f"{ALGORITHMS[cheaper].title} overtakes {ALGORITHMS[dearer].title}"
             found.setdefault((memory, io), [f"By formula, at M = {memory:,}:"]).append(text)
-    chart.add(
-        "scatter",
+    chart.marks(
+        list(found),
         name="curves cross",
-        x=[memory for memory, _ in found],
-        y=[io for _, io in found],
-        mode="markers",
         marker={"symbol": "circle-open", "size": 20, "color": GREY, "line": {"width": 2.5}},
         hovertext=["<br>".join(lines) for lines in found.values()],
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.common.words import clipped
 from engine.plans.join_tree import order_text
 from engine.plans.orders import Tried, cheapest_first
-from visualizer.charts.chart import IO_AXIS, Chart, axis, literal, row_axis
+from visualizer.charts.chart import IO_AXIS, Chart, axis, in_legend, literal, row_axis
 from visualizer.scene.state.colours import ALERT, colour
 
 MOST_BARS = 14
@@ -17,10 +17,9 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
         return None
     title = "Every join order" if len(reports) <= MOST_BARS else f"The {MOST_BARS} best orders"
     reports = reports[:MOST_BARS]
-    chart = Chart(f"{title}, cheapest first", height=150 + max(28 * len(reports), 160))
     # Plotly's own margin cuts short a name that has escaped characters.
-    chart.layout["margin"] |= {"t": 40, "l": 40 + 7 * min(len(reports[0]["plan"]), 60)}
-    rows = list(range(len(reports)))
+    margin = {"t": 40, "l": 40 + 7 * min(len(reports[0]["plan"]), 60)}
+    chart = Chart(f"{title}, cheapest first", margin, height=150 + max(28 * len(reports), 160))
     names = [f"{literal(clipped(r['plan'], 60))}  <b>{order_text(r['order'])}</b>" for r in reports]
     longest = max(max(report["io"], report["formula"]["io"]) for report in reports) or 1
     chart.panel(1, axis(IO_AXIS, range=[0, longest * 1.2]), row_axis(names))
@@ -31,21 +30,14 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
     for nth in range(len(reports[0]["steps"])):
         steps = [report["steps"][nth] for report in reports]
         for field, name, fill, pattern in parts:
-            chart.add(
-                "bar",
-                name=name,
-                showlegend=nth == 0,
-                legendgroup=name,
-                orientation="h",
-                y=rows,
-                x=[step[field] for step in steps],
-                marker={"color": fill, "pattern": {"shape": pattern, "solidity": 0.6}},
-                hovertext=[
-                    f"<b>{literal(step['join'])}</b>: {step['result_rows']:,} rows<br>"
-                    f"{name}: {step[field]:,} pages"
-                    for step in steps
-                ],
-            )
+            hover = [
+                f"<b>{literal(step['join'])}</b>: {step['result_rows']:,} rows<br>"
+                f"{name}: {step[field]:,} pages"
+                for step in steps
+            ]
+            look = {"color": fill, "pattern": {"shape": pattern, "solidity": 0.6}}
+            ios = [step[field] for step in steps]
+            chart.bars(ios, range(len(ios)), hover, marker=look, **in_legend(name, nth == 0))
     priced = {row: report["formula"]["io"] for row, report in enumerate(reports)}
     chart.formula_ticks("formula, on estimated sizes", priced, height=22)
     for row, report in enumerate(reports):

@@ -2,11 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from engine.studies.partitions import Fate, Node, Partitions, Side
 from engine.studies.skew import Trial
-from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, literal, log_axis
+from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, in_legend, literal, log_axis
 from visualizer.scene.state.colours import ALERT, GREY, MEASURED, faded
 
 UPPER, LOWER = (0.6, 1), (0, 0.4)
@@ -33,9 +33,8 @@ def keys_and_partitions(found: Partitions) -> Chart:
         "<b>Keys</b>, commonest first",
         across=(0, 0.28),
     )
-    for side, look in zip(
-        sides, ({"color": MEASURED}, {"color": GREY, "dash": "dot"}), strict=True
-    ):
+    looks = {"color": MEASURED}, {"color": GREY, "dash": "dot"}
+    for side, look in zip(sides, looks, strict=True):
         chart.line(
             [each.rank for each in side.frequencies],
             [each.rows for each in side.frequencies],
@@ -58,8 +57,7 @@ def keys_and_partitions(found: Partitions) -> Chart:
 
 
 def cured_or_not(trials: Sequence[Trial]) -> Chart:
-    chart = Chart("Skew that a better hash cures, and skew that none can")
-    chart.layout["margin"]["t"] = 84
+    chart = Chart("Skew that a better hash cures, and skew that none can", margin={"t": 84})
     runs = [(trial.keys, found) for trial in trials for found in (trial.by_mod, trial.mixed)]
     top = max(found.build.pages(max(found.build.rows)) for _, found in runs)
     for nth, (keys, found) in enumerate(runs):
@@ -84,14 +82,10 @@ def _partition_sizes(
     top: float,
     legend: bool,
 ) -> None:
-    count, scenario = len(side.rows), found.point.scenario
-    ends = [-0.6, count - 0.4]
+    scenario, ends = found.point.scenario, [-0.6, len(side.rows) - 0.4]
     pages = axis("Pages", range=[0, 1.08 * max(top, found.room)])
     chart.panel(panel, axis("Partition", range=ends), pages, title, across, up)
-
-    def named(name: str) -> dict[str, Any]:
-        return {"name": name, "legendgroup": name, "showlegend": legend}
-
+    named = partial(in_legend, shown=legend)
     hover = [
         f"<b>{side.name}{part}: {side.pages(rows):,.1f} pages</b><br>{rows:,} rows, of which "
         f"{hot:,} have its commonest key<br>{CLICK}"
@@ -103,8 +97,8 @@ def _partition_sizes(
         ("its commonest key", side.hottest, ALERT),
         ("other keys", others, MEASURED),
     ):
-        bars = {"x": list(range(count)), "y": [side.pages(n) for n in rows], "hovertext": hover}
-        chart.add("bar", panel, targets, marker={"color": hue}, **bars, **named(name))
+        heights = [side.pages(n) for n in rows]
+        chart.columns(heights, panel, hover, opens=targets, marker={"color": hue}, **named(name))
     low, high = map(side.pages, side.band)
     band = [*ends, *ends[::-1]], [low, low, high, high]
     chart.area(*band, faded(GREY, 0.4), panel, **named("chance alone (±2σ)"))
@@ -116,9 +110,8 @@ def _partition_sizes(
 
 def split_tree(found: Partitions) -> Chart:
     build, scenario = found.build, found.point.scenario
-    chart = Chart(f"The splits of {build.name}: each partition lies under the one it came from")
-    chart.layout["margin"] |= {"l": 110, "t": 40}
-    chart.layout["barmode"] = "overlay"
+    title = f"The splits of {build.name}: each partition lies under the one it came from"
+    chart = Chart(title, margin={"l": 110, "t": 40}, barmode="overlay")
     total, depth = max(sum(build.rows), 1), max(node.level for node in found.tree)
     levels = list(range(1, depth + 1))
     functions = [f"split {n}, by h{1 if scenario.reuse_hash else n}" for n in levels]
@@ -131,14 +124,13 @@ def split_tree(found: Partitions) -> Chart:
     for fate, (name, hue, hatching) in FATES.items():
         if not (nodes := [node for node in found.tree if node.fate == fate and node.rows]):
             continue
-        chart.add(
-            "bar",
+        chart.bars(
+            [build.pages(node.rows) for node in nodes],
+            [node.level for node in nodes],
+            [_about(found, node) for node in nodes],
             opens=[Target(scenario, step=node.step) for node in nodes],
             name=name,
-            orientation="h",
             base=[build.pages(node.start) for node in nodes],
-            x=[build.pages(node.rows) for node in nodes],
-            y=[node.level for node in nodes],
             width=0.92,
             marker={
                 "color": faded(hue, 0.5),
@@ -149,7 +141,6 @@ def split_tree(found: Partitions) -> Chart:
             textposition="inside",
             insidetextanchor="middle",
             textangle=0,
-            hovertext=[_about(found, node) for node in nodes],
         )
     return chart
 

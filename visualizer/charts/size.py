@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from math import log10, sqrt
+from typing import Any
 
 from engine.algorithms import ALGORITHMS
 from engine.studies.points import Point, by_algorithm
@@ -15,8 +16,8 @@ LEFT, RIGHT = (0, 0.44), (0.56, 1)
 
 def against_size(points: Sequence[Point], sizes: tuple[int, int]) -> Chart:
     """`sizes` are the least and the most pages of R + S in the whole sweep."""
-    chart = Chart(f"Work against input size, in {points[0].scenario.memory:,} frames")
-    chart.layout["margin"]["l"] = 110
+    memory = points[0].scenario.memory
+    chart = Chart(f"Work against input size, in {memory:,} frames", margin={"l": 110})
     across = log_axis("R + S (pages)", *sizes, narrow=True)
     ios = [io for point in points for io in (point.io, point.formula_io)]
     rows = sorted({(_size(point), *point.rows) for point in points})
@@ -44,14 +45,10 @@ def _size(point: Point) -> int:
 
 
 def cheapest_map(grid: Map, cells: Sequence[Cell]) -> Chart:
-    chart = Chart(f"The cheapest join by formula, when R has {grid.r_pages:,} pages")
-    chart.layout["margin"]["t"] = 40
+    title = f"The cheapest join by formula, when R has {grid.r_pages:,} pages"
+    chart = Chart(title, margin={"t": 40})
     columns, rows = _edges(grid.memories), _edges(grid.sizes)
-    chart.panel(
-        1,
-        log_axis(MEMORY_AXIS, 1, grid.memories[-1], showgrid=False) | _filling(columns),
-        log_axis("S (pages)", 1, grid.sizes[-1], showgrid=False) | _filling(rows),
-    )
+    chart.panel(1, _filled_axis(MEMORY_AXIS, columns), _filled_axis("S (pages)", rows))
     for name in CONTENDERS:
         if not (won := [cell for cell in cells if cell.cheapest == name]):
             continue
@@ -62,14 +59,11 @@ def cheapest_map(grid: Map, cells: Sequence[Cell]) -> Chart:
             x += [left, right, right, left, left, None]
             y += [low, low, high, high, low, None]
         chart.area(x, y, faded(colour(name), 0.45), legendgroup=name)
-        chart.add(
-            "scatter",
+        chart.marks(
+            [(cell.memory, cell.s_pages) for cell in won],
             opens=[Target(grid.scenario, cell.changes) for cell in won],
             name=ALGORITHMS[name].title,
             legendgroup=name,
-            x=[cell.memory for cell in won],
-            y=[cell.s_pages for cell in won],
-            mode="markers",
             marker={"color": colour(name), "symbol": marker(name), "size": 9},
             hovertext=[_prices(cell) for cell in won],
         )
@@ -83,8 +77,10 @@ def _edges(centres: list[int]) -> dict[int, tuple[float, float]]:
     return dict(zip(centres, pairwise(edges), strict=True))
 
 
-def _filling(edges: dict[int, tuple[float, float]]) -> dict[str, list[float]]:
-    return {"range": [log10(edges[min(edges)][0]), log10(edges[max(edges)][1])]}
+def _filled_axis(title: str, edges: dict[int, tuple[float, float]]) -> dict[str, Any]:
+    """It runs from the start of the first cell to the end of the last."""
+    ends = [log10(edges[min(edges)][0]), log10(edges[max(edges)][1])]
+    return log_axis(title, 1, max(edges), showgrid=False) | {"range": ends}
 
 
 def _prices(cell: Cell) -> str:

@@ -1,12 +1,13 @@
 """What skew costs, what a reused hash costs, and what the remedies save."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from engine.studies.partitions import Partitions
 from engine.studies.points import Point
 from engine.studies.skew import REMEDIES, SWEPT, remedies_in
-from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, Target, axis, describe, row_axis
+from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, axis, describe, replays, row_axis
 from visualizer.scene.state.colours import ALERT, GREY, MEASURED, colour, faded, marker
 
 SKEW_AXES = {"skew": "Zipf exponent (0 is uniform)", "hot_share": "Hot key's share of the rows"}
@@ -15,16 +16,12 @@ _ROWS = ["No remedy", *REMEDIES.values(), "All three"]
 
 
 def against_skew(points: Sequence[Point], option: str) -> Chart:
-    chart = Chart("I/O against skew: measured runs, over the formula's line")
-    chart.layout["margin"]["t"] = 40
+    chart = Chart("I/O against skew: measured runs, over the formula's line", margin={"t": 40})
     values = SWEPT[option]
     ticks = ".0%" if option == "hot_share" else ""
     across = axis(SKEW_AXES[option], range=[-0.03, values[-1] + 0.03], tickformat=ticks)
     chart.panel(1, across, axis(IO_AXIS, rangemode="tozero"))
-
-    def x(point: Point) -> float:
-        return float(getattr(point.scenario, option))
-
+    x = attrgetter(f"scenario.{option}")
     plain = [point for point in points if not remedies_in(point.scenario)]
     treated = [point for point in points if remedies_in(point.scenario)]
     _formula(chart, [(x(point), point.formula_io) for point in plain], points[0])
@@ -45,20 +42,11 @@ def reused_hash(found: Partitions, points: Sequence[Point]) -> Chart:
     for panel, (sizes, function, up) in enumerate(panels, 1):
         title = f"<b>{largest} through {function}</b>: {max(sizes):,} rows in the largest part"
         chart.panel(panel, axis("Part", range=[-0.6, len(sizes) - 0.4]), rows, title, (0, 0.42), up)
-        chart.add(
-            "bar",
-            panel,
-            x=list(range(len(sizes))),
-            y=sizes,
-            marker={"color": MEASURED if panel == 2 else ALERT},
-            hovertext=[f"{largest}.{part}: {size:,} rows" for part, size in enumerate(sizes)],
-        )
+        hover = [f"{largest}.{part}: {size:,} rows" for part, size in enumerate(sizes)]
+        chart.columns(sizes, panel, hover, marker={"color": MEASURED if panel == 2 else ALERT})
     title = "<b>I/O against memory</b>"
     chart.panel(3, axis(MEMORY_AXIS), axis(IO_AXIS, rangemode="tozero"), title, (0.54, 1))
-
-    def memory(point: Point) -> int:
-        return point.scenario.memory
-
+    memory = attrgetter("scenario.memory")
     fresh = [point for point in points if not point.scenario.reuse_hash]
     reused = [point for point in points if point.scenario.reuse_hash]
     if fresh:
@@ -70,8 +58,7 @@ def reused_hash(found: Partitions, points: Sequence[Point]) -> Chart:
 
 
 def remedies(points: Sequence[Point]) -> Chart:
-    chart = Chart("What each remedy saves Grace depends on where the skew lies")
-    chart.layout["margin"]["l"] = 120
+    chart = Chart("What each remedy saves Grace depends on where the skew lies", margin={"l": 120})
     most = max(max(point.io, point.formula_io) for point in points)
     for panel, (skewed, title) in enumerate(SKEWED.items(), 1):
         group = [point for point in points if point.scenario.skewed == skewed]
@@ -87,20 +74,18 @@ def remedies(points: Sequence[Point]) -> Chart:
 def _remedy_bars(chart: Chart, panel: int, points: list[Point]) -> None:
     untreated, hue = points[0].io, colour(points[0].scenario.algorithm)
     changes = ["", *(f"  ({point.io - untreated:+,})".replace("-", "−") for point in points[1:])]
-    chart.add(
-        "bar",
-        panel,
-        [Target(point.scenario) for point in points],
-        orientation="h",
-        x=[point.io for point in points],
-        y=[_ROWS.index(_remedies(point)) for point in points],
+    chart.bars(
+        [point.io for point in points],
+        [_ROWS.index(_remedies(point)) for point in points],
+        [describe(point) for point in points],
+        panel=panel,
+        opens=replays(points),
         width=0.7,
         marker={"color": [faded(hue, 0.55) if change else faded(GREY, 0.5) for change in changes]},
         text=[f"<b>{p.io:,}</b>{change}" for p, change in zip(points, changes, strict=True)],
         textposition="auto",
         insidetextanchor="start",
         textfont={"size": 15},
-        hovertext=[describe(point) for point in points],
     )
     formula = points[0].formula_io
     name = f"the formula, which knows of neither skew nor remedies: {formula:,}"
