@@ -77,7 +77,8 @@ def _passes_before_join(
         both = next(n for n in count(1) if few_enough((n, n)))
         return both if of_build else 0, both if of_probe else 0
     choices = [range(1, len(counts) + 1) or [0] for counts in sorted_runs]
-    if sheet.book.name == "berkeley":  # only an input's last merge may be left out
+    if sheet.book.name == "berkeley":
+        # It leaves out the last merge of both inputs, or else of the larger that allows it.
         choices = [each[-2:] for each in choices]
     return min(
         filter(few_enough, product(choices[0], choices[1])),
