@@ -7,7 +7,7 @@ time, and the probe side is read again for every chunk. Nothing is ever written.
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
-from engine.primitives.bit_filter import use_filter
+from engine.primitives.bit_filter import NO_FILTER, use_filter
 from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe
 
@@ -16,12 +16,11 @@ def classic(db: Database, build: File, probe: File) -> None:
     if db.fits(build):
         use_filter(db, build)
     else:
-        unfiltered = " No chunk sees every key, so there is no filter."
         db.decide(
             "chunks",
             f"{build.name} has {build.pages:,} pages and only {db.budget.room:,} fit, so it goes "
             f"in chunks, and {probe.name} is read once for each."
-            + (unfiltered if db.settings.filter_bits else ""),
+            + (NO_FILTER if db.settings.filter_bits else ""),
             build,
         )
     build_and_probe(db, build, probe)

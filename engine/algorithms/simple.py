@@ -12,7 +12,7 @@ from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_SIMPLE_PASSES, MAX_SIMPLE_ROWS, SMALLER_RUN
 from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
-from engine.primitives.bit_filter import use_filter
+from engine.primitives.bit_filter import NO_FILTER, filter_on, use_filter
 from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe
 from engine.primitives.hashing.partition import partition
@@ -41,7 +41,8 @@ def simple(db: Database, build: File, probe: File) -> None:
         resident = next(ranges, None)
         if resident is None:
             reason = f"Each hash value left in {build.name} has more rows than memory holds"
-            db.decide("chunks", f"{reason}: join it in chunks.", build)
+            unfiltered = NO_FILTER if filter_on(db, build) else ""
+            db.decide("chunks", f"{reason}: join it in chunks.{unfiltered}", build)
             build_and_probe(db, build, probe, cause=Cause.FALLBACK)
             return
         db.decide("range", f"Pass {number} joins {resident.description}: as many as fit.", build)

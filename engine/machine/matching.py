@@ -103,6 +103,13 @@ class Matcher:
     early: tuple[Mask, ...] = ()  # was in memory, so it has met the other early rows
     met: tuple[Mask, ...] = ()  # has had a match already
 
+    def __post_init__(self) -> None:
+        if self.predicate and self.predicate.rest:  # refuse before any of the work is done
+            rows = (
+                np.bincount(c + 1, minlength=self.keys.distinct + 1)[1:] for c in self.keys.codes
+            )
+            check_tested_pairs(int(np.dot(*rows)))
+
     def resumed(self, early: tuple[Mask, ...], met: tuple[Mask, ...]) -> "Matcher":
         """For the rest of such a join: two early rows are not paired again."""
         first, (r, s) = self.predicate, early

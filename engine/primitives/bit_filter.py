@@ -11,6 +11,8 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.statements import Counts, Statement
 
+NO_FILTER = " No chunk sees every key, so there is no filter."
+
 
 def use_filter(db: Database, build: File) -> None:
     """If the scenario asks for one: the first pass over `build` sets bits, the other's tests."""

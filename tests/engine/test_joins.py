@@ -134,3 +134,10 @@ def test_a_filter_and_a_key_that_fills_the_build_side(algorithm, how):
     run = engine.join(**data, memory=4, algorithm=algorithm, filter_bits=16, how=how)
     rows = {"inner": 12, "left": 12 + 11, "right": 12, "full": 12 + 11, "semi": 1, "anti": 11}[how]
     assert run.result_rows == len(run.result) == len(run.audit()) == rows
+
+
+def test_a_condition_that_no_order_answers_is_refused_on_too_many_pairs():
+    options = {"example": "textbook", "algorithm": "block-nested-loop", "on": "none"}
+    assert engine.join(**options, where="R.r < S.s AND R.r > 97").result_rows > 0
+    with pytest.raises(engine.JoinlabError, match="4,000,000,000 pairs of rows, one by one"):
+        engine.join(**options, where="R.r < S.s OR R.k = S.k")
