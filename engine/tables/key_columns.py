@@ -80,7 +80,6 @@ def _promise(left: Table, right: Table, pair: tuple[str, str]) -> tuple[bool, fl
 def _pair(left: Table, right: Table, item: str) -> tuple[str, str] | None:
     splits = [(item[:at], item[at + 1 :]) for at, sign in enumerate(item[:500]) if sign == "="]
     for first, second in [(item, item), *splits]:
-        a, b = left.columns_named(first), right.columns_named(second)
-        if len(a) == len(b) == 1:
+        if len(a := left.columns_named(first)) == 1 and len(b := right.columns_named(second)) == 1:
             return a[0], b[0]
     return None

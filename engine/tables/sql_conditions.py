@@ -102,7 +102,7 @@ def _check_tokens(tokens: list[Token]) -> None:
     """Done before parsing, as the rest of SQL's grammar has texts that take very long to parse."""
     for token, following in pairwise([*tokens, None]):
         assert token
-        is_name = token.token_type in (TokenType.VAR, TokenType.IDENTIFIER)
+        is_name = token.token_type in (TokenType.VAR, TokenType.IDENTIFIER, TokenType.NULL)
         is_call = is_name and following and following.token_type is TokenType.L_PAREN
         if is_call or token.token_type not in _TOKENS:
             what = f"the function {token.text[:40]}" if is_call else repr(token.text[:40])

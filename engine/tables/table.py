@@ -94,7 +94,14 @@ class Table:
     def columns_named(self, name: str) -> list[str]:
         if name in self.columns:
             return [name]
-        return [column for column in self.columns if folded(column) == folded(name)]
+        return self._by_folded_name.get(folded(name), [])
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for column in self.columns:
+            names.setdefault(folded(column), []).append(column)
+        return names
 
     def why_missing(self, name: str) -> str:
         """A sentence to append, if there is a likely cause."""

@@ -18,6 +18,7 @@ _ONE_COMPARISON = re.compile(
     rf"({_QUOTED_NAME}|.[^=<>!≠≤≥]*+(?:!(?!=)[^=<>!≠≤≥]*+)*+)\s*+(<=|>=|<>|!=|==|[=<>≠≤≥])(.+)",
     re.DOTALL,
 )
+_LONGEST_UNQUOTED = 100  # every name is tried at every place in the text
 _KEYWORDS = ("and", "or", "not", "in", "between", "is", "null")
 
 
@@ -55,6 +56,7 @@ def _as_sql(text: str, tables: Sequence[Table]) -> str:
     """Each column's name is put in double quotes with its prefix, and each sign spelled as SQL."""
     within = folded(text)
     names = {name for table in tables for name in table.columns if folded(name) in within}
+    names = {name for name in names if len(name) <= _LONGEST_UNQUOTED}
     bare = {name for name in names if re.search(r"[^\W\d]", name) and not number(name)}
     bare -= {name for name in names if folded(name) in _KEYWORDS}
     prefix = _any_of({p for side, table in enumerate(tables) for p in _prefixes(side, table)})

@@ -140,6 +140,7 @@ def test_a_comparison_that_is_asked_about(where, rows):
         ("R.k = 1; R.k = 2", "support ';'"),
         ("R.k IS TRUE", "support 'TRUE'"),
         ("R.k = 1 AND", "cannot be read at 'AND'"),
+        ('R.k IN (NULL (""', "the function NULL"),
         ("R.k = 1,000", "cannot be read"),
         ("R.city = New York", "cannot be read at 'York'.*single quotes"),
         ("R.city = 'Rome OR R.city = 'Oslo'", "does not close"),
