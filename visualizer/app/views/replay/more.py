@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import get_args
 
 import streamlit as st
 
-from engine.common.errors import JoinlabError
+from engine.common.errors import Ambiguous, JoinlabError
 from engine.costs.books import BOOKS
 from engine.machine.hashing import HASH_NAMES
 from engine.machine.matching import KEEPS
 from engine.runs.layout import tables_of
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import NO_KEY
-from engine.tables.readings import KeyType
 from engine.tables.table import SIDES, listed_columns
-from visualizer.app.chrome import plain
+from visualizer.app.chrome import plain, show_error
 from visualizer.app.runs import cached_run
 from visualizer.app.views.replay import address
 from visualizer.app.views.replay.fields import Fields
@@ -73,7 +71,6 @@ def _join(fields: Fields) -> None:
             sides.__getitem__,
         ),
     )
-    _key_type(fields)
     if hashes:
         _hash(fields)
 
@@ -83,7 +80,8 @@ def _operator(fields: Fields) -> None:
     fields.text("on", "Key columns", placeholder="" if fields.scenario.inputs else "k")
     if "aggregate" in fields.scenario.definition.options:
         fields.text("aggregate", "Aggregates, such as count,sum(price),avg(price)")
-    _key_type(fields)
+    if fields.scenario.inputs:
+        fields.text("key_type", "Key type: auto, text, number or time; or one for each column")
     _hash(fields)
 
 
@@ -92,12 +90,6 @@ def _pages_and_book(fields: Fields) -> None:
         partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
         partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
     )
-
-
-def _key_type(fields: Fields) -> None:
-    if fields.scenario.inputs:
-        label = f"Key type: {', '.join(get_args(KeyType))}; or one for each key column"
-        fields.text("key_type", label)
 
 
 def _hash(fields: Fields) -> None:
@@ -170,13 +162,19 @@ def _generator(fields: Fields) -> None:
 def _predicate(fields: Fields) -> None:
     scenario = fields.scenario
     tables = tables_of(scenario)[:2]
-    keyed: dict[str, str | None] = {} if scenario.has_key else {"on": None}
     typed, alone = (f"where-{part}-{address.identity(scenario)}" for part in ("typed", "alone"))
 
-    def apply() -> None:
-        where = st.session_state[typed].strip() or None
-        key = {"on": NO_KEY} if where and st.session_state[alone] else keyed
-        address.change(scenario, where=where, **key)
+    def apply(remove: bool) -> None:
+        where = None if remove else st.session_state[typed].strip() or None
+        has_key = not (where and st.session_state[alone])
+        key = {"on": None if has_key else NO_KEY, "key_type": None}
+        try:
+            changed = scenario.changed(where=where, **{} if has_key == scenario.has_key else key)
+            with suppress(Ambiguous):  # the page will ask
+                cached_run(changed)
+            address.restore(changed, 0)
+        except JoinlabError as error:  # on the page, this menu would cover the message
+            st.session_state["where-refusal"] = error
 
     with st.form("where", border=False, width=440):
         st.text_input(
@@ -185,10 +183,16 @@ def _predicate(fields: Fields) -> None:
             key=typed,
             placeholder=f"R.{tables[0].columns[-1]} < S.{tables[1].columns[-1]}",
         )
-        st.caption("Use = != < <= > >=, AND, OR, NOT, IN, BETWEEN, IS NULL and 'text'.")
-        for side, table in zip(SIDES, tables, strict=False):
-            st.caption(plain(listed_columns([f"{side}.{name}" for name in table.columns])))
+        if refusal := st.session_state.pop("where-refusal", None):
+            show_error(refusal)
+        names = (
+            listed_columns([f"{side}.{name}" for name in table.columns])
+            for side, table in zip(SIDES, tables, strict=False)
+        )
+        words = "AND, OR, NOT, IN, BETWEEN and IS NULL work as in SQL."
+        st.caption(plain(f"Compare {', '.join(names)}, numbers or 'text'. {words}"))
         st.checkbox("Instead of the key, not on top of it", not scenario.has_key, key=alone)
-        st.form_submit_button("Apply", on_click=apply)
-    if scenario.where:
-        st.button("Remove it", on_click=partial(address.change, scenario, where=None, **keyed))
+        with st.container(horizontal=True):
+            st.form_submit_button("Apply", on_click=apply, args=(False,))
+            if scenario.where:
+                st.form_submit_button("Remove it", on_click=apply, args=(True,))
