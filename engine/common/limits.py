@@ -27,4 +27,10 @@ MAX_LINK_CHARACTERS = 6_000  # common proxies refuse an address past 8,000
 MAX_OPTION_CHARACTERS = 10_000  # in one option's text, which is more than a whole link has
 MAX_EXPORTED_EVENTS = 100_000_000
 
+# In the app, for all its visitors together. The command and Python refuse no run by these.
+MAX_RUNS_BYTES = 1_150_000_000
+MAX_VISITOR_BYTES = 1_050_000_000  # of those, for one run, race or chain
+MAX_FIGURES_BYTES = 50_000_000  # what Compare and Skew remember of their runs
+MAX_WAIT_SECONDS = 10.0  # for room, while other visitors' runs take it
+
 SMALLER_RUN = "Give it more memory or more rows per page; the Cost page takes any size."

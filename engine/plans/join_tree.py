@@ -20,7 +20,8 @@ from engine.common.limits import MAX_ROWS
 from engine.common.options import option_name
 from engine.common.rounding import ceil_div, nearest
 from engine.costs import Cost, solve
-from engine.runs.run import Run, execute
+from engine.runs.memory_budget import BUDGET
+from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.tables.key_columns import key_text
 from engine.tables.keys import encode_keys
@@ -141,7 +142,7 @@ class JoinTree:
 
     def _join(self, left: _Operand, right: _Operand) -> Step:
         join = left.tables.stop
-        run = execute(
+        run = BUDGET.execute(
             self.settings.changed(
                 r_rows=None,
                 s_rows=None,
@@ -149,7 +150,8 @@ class JoinTree:
                 on=tuple(key_text([pair]) for pair in self.query.keys[join - 1]),
                 key_type=self._key_types[join - 1],
                 rows_per_page=(left.rows_per_page, right.rows_per_page),
-            )
+            ),
+            beside=[step.run for step in self.steps],
         )
         sizes, names = {}, []
         for side, operand, file in zip("rs", (left, right), run.inputs.files, strict=True):

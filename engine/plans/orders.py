@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_ORDERED_TABLES
 from engine.plans.join_tree import JoinTree, Order
+from engine.runs.memory_budget import Busy
 from engine.tables.query import Query
 
 
@@ -30,6 +31,8 @@ def orders_of(query: Query) -> list[Order]:
 def try_order(query: Query, order: Order, **options: Any) -> Tried:
     try:
         return Tried(order, JoinTree(query, order, **options).to_json())
+    except Busy:  # no fault of this order, so nothing to remember about it
+        raise
     except JoinlabError as error:
         return Tried(order, {}, str(error))
 

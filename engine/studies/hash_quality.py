@@ -8,9 +8,10 @@ import numpy as np
 
 from engine.machine.hashing import Hashes
 from engine.runs.layout import lay_out
-from engine.runs.run import execute
+from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
-from engine.studies.points import Point
+from engine.studies.points import POINT_BYTES, Point
+from engine.studies.remembering import remembered
 
 ROWS_PER_PAGE = 10
 TIMED_KEYS = 20_000
@@ -50,10 +51,10 @@ def _table_of(function: str, keys: int, buckets: int, step: int) -> Scenario:
     )
 
 
-@lru_cache(maxsize=256)
+@remembered(lambda found: POINT_BYTES + 8 * len(found.chains))
 def quality(function: str, keys: int, buckets: int, step: int) -> Quality:
     """The keys are step, 2 × step, and so on."""
-    run = execute(_table_of(function, keys, buckets, step))
+    run = BUDGET.execute(_table_of(function, keys, buckets, step))
     table = next(segment.table for _, segment in run.trace.segments() if segment.table)
     return Quality(Point.of(run), np.bincount(table.buckets, minlength=buckets).tolist())
 

@@ -1,7 +1,6 @@
 """Where a partitioning join's rows went: by key, by first partition, and split after split."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from math import sqrt
 from typing import Literal, NamedTuple
 
@@ -14,12 +13,15 @@ from engine.common.rounding import ceil_div
 from engine.machine.hashing import Hashes
 from engine.machine.storage import Batch, File
 from engine.runs.layout import lay_out
-from engine.runs.run import Run, execute
+from engine.runs.memory_budget import BUDGET
+from engine.runs.run import Run
 from engine.runs.scenario import Scenario
-from engine.studies.points import Point, log_spaced
+from engine.studies.points import POINT_BYTES, Point, log_spaced
+from engine.studies.remembering import remembered
 from engine.tables.table import SIDES
 
 RANKS_KEPT = 80
+NODE_BYTES = 600
 SPLITTERS = [name for name, algorithm in ALGORITHMS.items() if algorithm.formula.spills]
 
 Fate = Literal["fits", "resident", "reverse", "split", "fallback", "skip"]
@@ -84,9 +86,9 @@ class Partitions:
         return sum(node.fate == fate for node in self.tree)
 
 
-@lru_cache(maxsize=64)
+@remembered(lambda found: 3 * POINT_BYTES + NODE_BYTES * len(found.tree))
 def partitions(scenario: Scenario) -> Partitions:
-    run = execute(scenario)
+    run = BUDGET.execute(scenario)
     batches = [batch for batch in run.trace.batches if batch.kind == "partition"]
     if not batches or scenario.algorithm not in SPLITTERS:
         raise JoinlabError(

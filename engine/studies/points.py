@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,14 @@ import numpy as np
 from engine.algorithms import ALGORITHMS
 from engine.common.errors import JoinlabError
 from engine.costs import Problem
-from engine.runs.run import Run, execute
+from engine.runs.memory_budget import BUDGET
+from engine.runs.run import Run
 from engine.runs.scenario import Scenario
+from engine.studies.remembering import remembered
 from engine.trace.events import IO
 
 Changes = Mapping[str, Any]  # how one run of a sweep differs from the sweep's scenario
+POINT_BYTES = 15_000
 
 
 @dataclass(frozen=True)
@@ -80,10 +82,10 @@ def check_is_join(scenario: Scenario) -> None:
         )
 
 
-@lru_cache(maxsize=4096)
+@remembered(lambda point: POINT_BYTES)
 def measure(scenario: Scenario) -> Point:
     check_is_join(scenario)
-    return Point.of(execute(scenario))
+    return Point.of(BUDGET.execute(scenario))
 
 
 def attempt(scenario: Scenario, changes: Changes) -> Outcome:

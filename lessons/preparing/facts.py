@@ -1,7 +1,7 @@
 """What a lesson may say about a book, a run, one of its events or a formula."""
 
 import re
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine.costs import Cost
 from engine.costs.books import BOOKS
 from engine.machine.storage import File
 from engine.plans.join_tree import JoinTree
+from engine.runs.memory_budget import RunSource
 from engine.runs.run import Run
 from engine.tables.table import SIDES
 from engine.trace.events import READS, WRITES, listed
@@ -45,8 +46,9 @@ def of_cost(cost: Cost) -> Facts:
     }
 
 
-def of_run(run: Run) -> Facts:
+def of_run(source: RunSource) -> Facts:
     """The run's options and its JSON report, and more. All but `formula` is measured."""
+    run = source()
     inputs, budget, events = run.inputs, run.db.budget, run.trace.series
     sides = [_of_file(file) for file in inputs.files]
     first_pass = next((b.files for b in inputs.disk.batches if b.kind == "partition"), {})
@@ -70,18 +72,19 @@ def of_run(run: Run) -> Facts:
             "largest": max(parts, default=0),
             "smallest": min(parts, default=0),
         },
-        "count": partial(moments.count, run),
-        "at": lambda moment: of_event(run, moments.find(run, moment)),
-        "file": partial(_named_file, run),
-        "rows_with": partial(_rows_with, run),
-        "difference": partial(_difference, run),
+        # These ask for the run again, as a lesson may name more runs than fit in memory at once.
+        "count": lambda events: moments.count(source(), events),
+        "at": lambda moment: of_event(source(), moments.find(source(), moment)),
+        "file": lambda name: _named_file(source(), name),
+        "rows_with": lambda key: _rows_with(source(), key),
+        "difference": lambda cause: _difference(source(), cause),
     }
 
 
-def of_tree(tree: JoinTree) -> Facts:
+def of_tree(tree: JoinTree, sources: Sequence[RunSource]) -> Facts:
     """The tree's JSON report, and each of its joins in the order in which they ran."""
     joins = {
-        f"join{number}": {**step.to_json(), **of_run(step.run)}
+        f"join{number}": {**step.to_json(), **of_run(sources[number - 1])}
         for number, step in enumerate(tree.steps, 1)
     }
     report = tree.to_json()

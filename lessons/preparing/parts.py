@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from engine.costs import Problem
 from engine.costs.slips import explain
+from engine.runs.memory_budget import RunSource
 from engine.runs.run import Run
 
 PLOTS = ("fill", "skew", "io")  # in the player's order
@@ -16,10 +17,14 @@ class Prose:
 
 @dataclass(frozen=True)
 class Replay:
-    run: Run
+    source: RunSource
     steps: range
     opens_at: int
     show: tuple[str, ...]  # "code", and any of PLOTS
+
+    @property
+    def run(self) -> Run:
+        return self.source()
 
 
 @dataclass(frozen=True)

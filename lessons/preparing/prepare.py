@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.common.errors import JoinlabError
 from engine.common.words import unknown
+from engine.runs.memory_budget import RunSource
 from engine.runs.run import Run
 from engine.tables.table import SIDES
 from lessons.preparing import facts, moments
@@ -40,13 +41,14 @@ def _part(part: Text | Block, scope: Scope) -> Part:
             return _question(task, fields, scope, scope.facts)
         if part.kind == "tune":
             return _tuning(task, fields, scope)
-        run = scope.run(fields.text("run"))
+        source = scope.run(fields.text("run"))
         if part.kind == "predict":
-            return _prediction(task, fields, scope, run)
-        return _replay(fields, run) if part.kind == "replay" else _tables(fields, run)
+            return _prediction(task, fields, scope, source)
+        return _replay(fields, source) if part.kind == "replay" else _tables(fields, source())
 
 
-def _replay(fields: Fields, run: Run, around: int | None = None) -> Replay:
+def _replay(fields: Fields, source: RunSource, around: int | None = None) -> Replay:
+    run = source()
     first, last = 0, moments.find(run, "end")
     if around is not None:
         first, last = max(around - _LEAD_IN, 0), min(around + _FOLLOW_ON, last)
@@ -59,7 +61,7 @@ def _replay(fields: Fields, run: Run, around: int | None = None) -> Replay:
             "Cut it shorter, or show the whole run in a replay with no `from:` or `to:`."
         )
     show = _chosen(fields, ("stage", "code", *PLOTS))
-    return Replay(run, range(first, last + 1), first, show)
+    return Replay(source, range(first, last + 1), first, show)
 
 
 def _step(fields: Fields, name: str, run: Run, default: int = 0) -> int:
@@ -101,13 +103,14 @@ def _table(title: str, frame: pd.DataFrame, rows: int) -> str:
     return f"<table tabindex='0'><caption>{escape(title)}</caption>{rest}"
 
 
-def _prediction(task: str, fields: Fields, scope: Scope, run: Run) -> Question:
-    step = _step(fields, "at", run)
-    after = _replay(fields, run, around=step)
+def _prediction(task: str, fields: Fields, scope: Scope, source: RunSource) -> Question:
+    step = _step(fields, "at", source())
+    after = _replay(fields, source, around=step)
     if step not in after.steps[1:]:
         raise LessonError(fields.text("at").line, "`at:` must lie after `from:`, and up to `to:`.")
     before = replace(after, steps=range(after.steps.start, step), opens_at=step - 1)
-    question = _question(task, fields, scope, {**scope.facts, "event": facts.of_event(run, step)})
+    known = {**scope.facts, "event": facts.of_event(source(), step)}
+    question = _question(task, fields, scope, known)
     return replace(question, replays=(before, replace(after, opens_at=step)))
 
 
@@ -145,7 +148,7 @@ def _tuning(task: str, fields: Fields, scope: Scope) -> Tuning:
         raise JoinlabError(f"`values:` needs 2 to {MAX_TRIALS} different values.")
     measure, trials, winners = fields.fields("measure"), [], []
     for value in values:
-        run, tuned = scope.varied(fields.text("run"), option, value)
+        source, tuned = scope.varied(fields.text("run"), option, value)
         known = {**scope.facts, "tuned": tuned}
         measures = {}
         for name in measure:
@@ -153,7 +156,7 @@ def _tuning(task: str, fields: Fields, scope: Scope) -> Tuning:
                 measures[str(name)] = written(evaluate(measure.text(name), known))
         meets_goal = _holds(fields.text("goal"), known)
         winners += [known] * meets_goal
-        trials.append(Trial(str(value), measures, meets_goal, _replay(fields, run)))
+        trials.append(Trial(str(value), measures, meets_goal, _replay(fields, source)))
     if not winners or trials[0].meets_goal:
         problem = "The first value must miss the goal, and another must meet it."
         raise LessonError(fields.text("goal").line, problem)

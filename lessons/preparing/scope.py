@@ -3,6 +3,7 @@
 import keyword
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from engine.common.errors import JoinlabError
@@ -12,7 +13,8 @@ from engine.files.reading import read_keys, read_pasted
 from engine.plans.examples import TREE_EXAMPLES
 from engine.plans.join_tree import JoinTree
 from engine.plans.sources import chain
-from engine.runs.run import Run, execute
+from engine.runs.memory_budget import BUDGET, RunSource, source_of
+from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from lessons.preparing import facts
 from lessons.reading.figures import Facts, evaluate
@@ -25,20 +27,20 @@ class Scope:
     def __init__(self, head: Fields, book: str) -> None:
         self.facts = dict(facts.of_book(book))
         self._book = book
-        self._runs: dict[str, Run] = {}
+        self._runs: dict[str, RunSource] = {}
         self._costs: dict[str, Cost] = {}
         self._settings: dict[str, dict[str, str]] = {}
         for name, fields in head.fields("runs").items():
             with _blame(name, expect(fields, Fields)):
-                run = self._runs[name] = _run(self._inherit(name, expect(fields, Fields)))
-            self._costs[name] = run.cost
-            self._define(name, facts.of_run(run))
+                source = self._runs[name] = _run(self._inherit(name, expect(fields, Fields)))
+                self._costs[name] = source().cost
+            self._define(name, facts.of_run(source))
         self._trees = set(head.fields("chains"))
         for name, fields in head.fields("chains").items():
             with _blame(name, expect(fields, Fields)):
-                joined = _tree(self._inherit(name, expect(fields, Fields)))
-            self._define(name, facts.of_tree(joined))
-            self._runs |= {f"{name}.join{n}": step.run for n, step in enumerate(joined.steps, 1)}
+                sources, known = _joins(self._inherit(name, expect(fields, Fields)))
+            self._define(name, known)
+            self._runs |= {f"{name}.join{n}": source for n, source in enumerate(sources, 1)}
         for name, fields in head.fields("costs").items():
             with _blame(name, expect(fields, Fields)):
                 self._costs[name] = cost(**self._inherit(name, expect(fields, Fields)))
@@ -47,13 +49,13 @@ class Scope:
             with at(value.line):
                 self._define(name, evaluate(expect(value, Text), self.facts))
 
-    def run(self, name: Text) -> Run:
+    def run(self, name: Text) -> RunSource:
         with at(name.line):
             if name not in self._runs:
                 raise unknown("run", name, self._runs)
         return self._runs[name]
 
-    def varied(self, name: Text, option: Text, value: Text) -> tuple[Run, Facts]:
+    def varied(self, name: Text, option: Text, value: Text) -> tuple[RunSource, Facts]:
         """A named run or join tree with one option changed: its last join, and its facts."""
         if name not in self._trees:
             self.run(name)
@@ -62,10 +64,10 @@ class Scope:
                 raise JoinlabError("Change the whole chain, not one of its joins.")
             settings = {**self._settings[name], option.replace("_", "-"): str(value)}
             if name in self._trees:
-                joined = _tree(settings)
-                return joined.steps[-1].run, facts.of_tree(joined)
-            run = _run(settings)
-            return run, facts.of_run(run)
+                sources, known = _joins(settings)
+                return sources[-1], known
+            source = _run(settings)
+            return source, facts.of_run(source)
 
     def cost(self, name: Text) -> Cost:
         with at(name.line):
@@ -89,6 +91,21 @@ class Scope:
         self.facts[name] = value
 
 
+def _joins(settings: dict[str, str]) -> tuple[list[RunSource], Facts]:
+    """Each join of a chain, and its facts. A join that was let go is made again with its chain."""
+
+    def again(nth: int) -> Run:
+        return _tree(settings).steps[nth].run
+
+    joined = _tree(settings)
+    sources: list[RunSource] = []
+    for nth, step in enumerate(joined.steps):
+        name = (tuple(settings.items()), nth)
+        BUDGET.keep(name, step.run)
+        sources.append(partial(BUDGET.recall, name, partial(again, nth)))
+    return sources, facts.of_tree(joined, sources)
+
+
 def _tree(settings: dict[str, str]) -> JoinTree:
     if "example" not in settings or "source" in settings:  # a lesson never opens a file
         raise JoinlabError(f"A chain needs an example: {', '.join(TREE_EXAMPLES)}.")
@@ -96,7 +113,7 @@ def _tree(settings: dict[str, str]) -> JoinTree:
     return chain(**options)
 
 
-def _run(settings: dict[str, str]) -> Run:
+def _run(settings: dict[str, str]) -> RunSource:
     options: dict[str, Any] = dict(settings)
     given = [name for name in sorted(_TABLES) if name in options]
     if "inputs" in options or [name[0] for name in given] not in ([], ["r", "s"]):
@@ -105,7 +122,7 @@ def _run(settings: dict[str, str]) -> Run:
         options["inputs"] = tuple(
             _TABLES[name](options.pop(name), name[0].upper()).table for name in given
         )
-    return execute(Scenario(**options))
+    return source_of(Scenario(**options))
 
 
 @contextmanager

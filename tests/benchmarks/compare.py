@@ -7,7 +7,7 @@ from statistics import median
 
 from engine.runs.layout import tables_of
 from engine.runs.scenario import Scenario
-from engine.studies.points import measure
+from engine.studies.remembering import FIGURES
 from tests.benchmarks.harness import (
     baseline_join_milliseconds,
     baseline_replay_milliseconds,
@@ -42,7 +42,7 @@ IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
 
 def sweep(algorithms, memories):
     assert len(algorithms.split(",")) * len(memories) == RUNS
-    measure.cache_clear()
+    FIGURES.clear()
     words = ["--algorithm", algorithms, "--memory", ",".join(map(str, memories))]
     with redirect_stdout(io.StringIO()):
         assert cli.main(["compare", "--example", "textbook", "--json", *words]) == 0

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
+from tests import browser as real
 from visualizer.app import insides
 from visualizer.cli import main
 from visualizer.commands import serve
@@ -28,6 +30,13 @@ def watch(event, args):
 sys.addaudithook(watch)
 webbrowser.open = lambda address: print("opened", address, flush=True)
 main(["--port", "0"])
+"""
+# `joinlab`, with room for two tiny runs.
+CRAMPED = """
+from engine.common import limits
+limits.MAX_RUNS_BYTES = limits.MAX_VISITOR_BYTES = 2_500_000
+from visualizer.cli import main
+main()
 """
 
 
@@ -99,3 +108,22 @@ def test_a_taken_port_is_passed_over_unless_it_was_asked_for(monkeypatch, capsys
         assert f":{port} " not in capsys.readouterr().out
         assert main(["--no-browser", "--port", str(port)]) == 2
         assert "Cannot listen" in capsys.readouterr().err
+
+
+def test_no_tab_holds_on_to_its_run(page):
+    """A race needs all the room, so it opens only if every other tab's run can be freed."""
+    with real.serve([sys.executable, "-c", CRAMPED, "--no-browser", "--port"]) as address:
+        for button, shown in (("Share", "Offline player"), ("Why", "In the book's own letters")):
+            tab = page.context.new_page()
+            tab.goto(f"{address}/?example=first-spill&seed={len(button)}")
+            tab.get_by_role("button", name=button).click()
+            expect(tab.get_by_text(shown)).to_be_visible()
+        lesson = page.context.new_page()
+        lesson.goto(f"{address}/lessons?lesson=02-buckets-and-collisions")
+        expect(lesson.get_by_role("slider", name="Step").first).to_be_visible()
+        for seed in (1, 2):
+            race = page.context.new_page()
+            race.goto(f"{address}/compare?view=race&seed={seed}")
+            expect(race.get_by_role("button", name="Play").first).to_be_visible()
+        page.goto(f"{address}/?example=textbook")
+        expect(page.get_by_role("alert")).to_contain_text("Use fewer rows")

@@ -1,6 +1,8 @@
 """What every page shares: navigation, the top bar, and safe ways to show text and charts."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
@@ -78,6 +80,17 @@ def show_error(error: JoinlabError) -> None:
     st.error(plain(str(error)))
 
 
+@contextmanager
+def showing_errors() -> Iterator[None]:
+    """For a page, and for a fragment or a dialog, which reruns without its page."""
+    try:
+        yield
+    except JoinlabError as error:
+        show_error(error)
+    finally:  # a control may have cut it short
+        garbage.collect_if_due()
+
+
 @cache
 def _script() -> str:
     source = Path(__file__).with_name("chrome.js").read_text(encoding="utf-8")
@@ -101,10 +114,6 @@ def _check_address() -> None:
 
 
 def _show(name: str) -> None:
-    try:
+    with showing_errors():
         _check_address()
         _view(name).show()
-    except JoinlabError as error:
-        show_error(error)
-    finally:  # a control may have cut the page short
-        garbage.collect_if_due()

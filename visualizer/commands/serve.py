@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Thread
 
 from engine.common.errors import JoinlabError
+from visualizer.app.garbage import share_freed_memory
 
 APP = Path(__file__).parents[1] / "streamlit_app.py"
 USUAL_PORTS = range(8501, 8601)
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> None:
+    share_freed_memory()
     from visualizer.app import insides  # only now, so that --help does not wait for Streamlit
 
     address, port = _free_address(args.host, args.port)

@@ -1,4 +1,7 @@
-"""Puts the player or a race in a Streamlit page, and answers its requests for windows."""
+"""Puts the player or a race in a Streamlit page, and answers its requests for windows.
+
+Streamlit keeps a fragment's arguments for minutes after its tab has closed, so none is a run.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,7 +11,10 @@ from weakref import WeakKeyDictionary
 import streamlit as st
 from pydantic_core import to_json
 
+from engine.runs.memory_budget import BUDGET, RunSource
 from engine.runs.run import Run
+from engine.runs.scenario import Scenario
+from visualizer.app.chrome import showing_errors
 from visualizer.app.player.mounting import component, plotly_address
 from visualizer.scene import race as racing
 from visualizer.scene.scene import Json, overview, picture
@@ -23,13 +29,15 @@ _openings: WeakKeyDictionary[Run, tuple[Request, str]] = WeakKeyDictionary()
 
 
 @st.fragment
-def player(run: Run, key: str, identity: str, step: int = 0, **options: Any) -> None:
+def player(source: RunSource, key: str, identity: str, step: int = 0, **options: Any) -> None:
     """Show a run from `step`. It starts again whenever `identity` changes.
 
     `options` are those of `createPlayer` in player.js, and `link`, to keep the step in the address.
     """
-    data = {"overview": overview(run), "options": options, "plotly": plotly_address()}
-    _mount(_PLAYER, key, identity, step, partial(_window, run), data)
+    with showing_errors():
+        run = source()
+        data = {"overview": overview(run), "options": options, "plotly": plotly_address()}
+        _mount(_PLAYER, key, identity, step, [run], partial(_window, run), data)
 
 
 def excerpt(run: Run, key: str, identity: str, steps: range, step: int, **options: Any) -> None:
@@ -40,14 +48,17 @@ def excerpt(run: Run, key: str, identity: str, steps: range, step: int, **option
 
     options["compact"] = True
     data = {"overview": overview(run), "options": options, "plotly": plotly_address()}
-    _mount(_PLAYER, key, identity, step, only_window, data)
+    _mount(_PLAYER, key, identity, step, [run], only_window, data)
 
 
 @st.fragment
-def race(runs: Sequence[Run], names: Sequence[str]) -> None:
-    identity = str(hash(tuple(run.scenario for run in runs)))
-    data = {"overview": racing.overview(runs, names)}
-    _mount(_RACE, "race", identity, 0, lambda asked: _text(racing.window(runs, asked)), data)
+def race(scenarios: Sequence[Scenario], names: Sequence[str]) -> None:
+    with showing_errors():
+        runs: list[Run] = []
+        for scenario in scenarios:
+            runs.append(BUDGET.run(scenario, beside=runs))
+        identity, data = str(hash(tuple(scenarios))), {"overview": racing.overview(runs, names)}
+        _mount(_RACE, "race", identity, 0, runs, lambda at: _text(racing.window(runs, at)), data)
 
 
 def _mount(
@@ -55,6 +66,7 @@ def _mount(
     key: str,
     identity: str,
     step: int,
+    runs: Sequence[Run],
     answer: Callable[[Request], str],
     data: Json,
 ) -> None:
@@ -63,7 +75,8 @@ def _mount(
     # A rerun for any other reason sends the same window, which the browser then ignores.
     sent = st.session_state.get(f"{key}-sent")
     if not sent or sent[0] != (identity, request):
-        sent = st.session_state[f"{key}-sent"] = (identity, request), answer(request)
+        with BUDGET.drawing(runs):
+            sent = st.session_state[f"{key}-sent"] = (identity, request), answer(request)
     data = {**data, "identity": identity, "window": sent[1]}
     component(*files)(key=key, data=data, on_request_change=lambda: None)
 

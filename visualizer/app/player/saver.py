@@ -12,7 +12,9 @@ from typing import Any
 
 import streamlit as st
 
+from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
+from engine.runs.scenario import Scenario
 from visualizer.app.player.mounting import component
 from visualizer.exports.frames import frames
 from visualizer.exports.steps import GIF_SCALE
@@ -25,7 +27,7 @@ _JOB, _COMPONENT = "saver-job", "saver"
 @dataclass
 class _Film:
     name: str
-    run: Run
+    scenario: Scenario
     steps: range
     steps_per_second: int
     pngs: list[bytes] = field(default_factory=list)
@@ -41,7 +43,7 @@ def save_frame(name: str, run: Run, step: int) -> None:
 
 
 def save_gif(name: str, run: Run, steps: range, steps_per_second: int) -> None:
-    _carry_on(_Film(name, run, steps, steps_per_second))
+    _carry_on(_Film(name, run.scenario, steps, steps_per_second))
 
 
 def forget_job() -> None:
@@ -66,7 +68,8 @@ def _carry_on(film: _Film) -> None:
     done = len(film.pngs)
     if batch := film.steps[done : done + _BATCH]:
         progress = {"done": done, "total": len(film.steps)}
-        _begin(film, kind="film", frames=frames(film.run, batch), scale=GIF_SCALE, **progress)
+        pictures = frames(BUDGET.run(film.scenario), batch)
+        _begin(film, kind="film", frames=pictures, scale=GIF_SCALE, **progress)
     else:
         from visualizer.exports.gif import animate  # only now, as it loads Pillow
 

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.costs.budget import MAX_WORKERS
-from engine.runs.run import execute
+from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
 from engine.studies.advanced import estimate_sweep, speed_up, worker_sweep
 from engine.studies.points import Point, measure
@@ -74,7 +74,7 @@ def _results(scenario: Scenario) -> None:
 
 
 def _progress(scenario: Scenario) -> Progress:
-    run = execute(scenario)
+    run = BUDGET.execute(scenario)
     return Progress(Point.of(run), results_over_time(run, samples=60))
 
 

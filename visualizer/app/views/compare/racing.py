@@ -7,7 +7,6 @@ import streamlit as st
 from engine.common.limits import MAX_MEMORY
 from engine.common.options import link_parameters
 from visualizer.app.player.component import race
-from visualizer.app.runs import cached_run
 from visualizer.app.views.compare.controls import TITLES, Compare, data, stored
 from visualizer.app.views.compare.options import MAX_FILTER_BITS
 from visualizer.app.views.study.address import BUILD_SIDES
@@ -34,8 +33,8 @@ def show(study: Compare) -> None:
     look_for("Both runs move pages at one rate. Press Play: what does only the loser move?")
     first, second = lanes = _lanes(study)
     differing = [name for name in SETTINGS[2:] if first[name] != second[name]]
-    runs = [cached_run(study.scenario.changed(**lane)) for lane in lanes]
-    race(runs, [_name(lane, differing) for lane in lanes])
+    scenarios = [study.scenario.changed(**lane) for lane in lanes]
+    race(scenarios, [_name(lane, differing) for lane in lanes])
 
 
 def _lanes(study: Compare) -> tuple[dict[str, Any], dict[str, Any]]:

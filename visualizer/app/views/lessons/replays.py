@@ -21,7 +21,7 @@ def show_replay(replay: Replay, key: str, *, is_held: bool = False) -> None:
         if len(replay.steps) <= MAX_CUT:
             excerpt(run, key, identity, replay.steps, replay.opens_at, **options)
         else:
-            player(run, key, identity, replay.opens_at, **options)
+            player(replay.source, key, identity, replay.opens_at, **options)
         caption = f"{run.algorithm.title} in {run.scenario.memory:,} frames"
         if is_held:
             caption += " · Held here until you answer. Play shows the steps that led to this."

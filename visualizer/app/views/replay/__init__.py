@@ -3,10 +3,10 @@
 import streamlit as st
 
 from engine.common.errors import JoinlabError
+from engine.runs.memory_budget import BUDGET, source_of
 from visualizer.app.chrome import top_bar
 from visualizer.app.player.component import MODULE, player
 from visualizer.app.player.mounting import preload
-from visualizer.app.runs import cached_run
 from visualizer.app.views.replay import address
 from visualizer.app.views.replay.controls import show_controls
 from visualizer.app.views.replay.differences import differences_button
@@ -27,8 +27,8 @@ def show() -> None:
         show_controls(scenario)
     with messages:
         show_refusal()
-    run = cached_run(scenario)
+    run = BUDGET.run(scenario)
     with bar:
         differences_button(run)
         share_button(run, step)
-    player(run, "replay", address.identity(scenario), step, link=True, fill=True)
+    player(source_of(scenario), "replay", address.identity(scenario), step, link=True, fill=True)

@@ -6,9 +6,9 @@ import streamlit as st
 
 from engine.common.errors import JoinlabError
 from engine.files.links import fits_in_link, from_link, option_parameters, to_link
+from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
 from visualizer.app import chrome
-from visualizer.app.runs import cached_run
 from visualizer.app.views.widgets import refuse
 from visualizer.scene.window import Request
 
@@ -37,7 +37,7 @@ def read() -> tuple[Scenario, int]:
 
 def use(scenario: Scenario, step: int = 0) -> None:
     """Show this scenario from now on. One that cannot run is refused, and nothing changes."""
-    cached_run(scenario)
+    BUDGET.run(scenario)
     restore(scenario, step)
 
 

@@ -3,19 +3,26 @@
 import streamlit as st
 
 from engine.costs.books import BOOKS
+from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
-from visualizer.app.chrome import PLOT_CONFIG, plain
+from engine.runs.scenario import Scenario
+from visualizer.app.chrome import PLOT_CONFIG, plain, showing_errors
 from visualizer.app.views.replay import address
 from visualizer.charts.waterfall import waterfall
 
 
 def differences_button(run: Run) -> None:
     if st.button(f"Why {run.io:,}?" if run.io < 100_000 else "Why?", key="why"):
-        _dialog(run)
+        _dialog(run.scenario)
 
 
 @st.dialog("Measured I/O against the formula", width="large")
-def _dialog(run: Run) -> None:
+def _dialog(scenario: Scenario) -> None:
+    with showing_errors():
+        _explain(BUDGET.run(scenario))
+
+
+def _explain(run: Run) -> None:
     cost, book = run.cost, BOOKS[run.scenario.book].title
     source = f"Derived for {book}" if cost.derived else book
     st.markdown(f"**{plain(source)}:** " + plain(f"{cost.formula} = {cost.io:,}"))

@@ -11,11 +11,11 @@ from engine.costs.books import BOOKS
 from engine.machine.hashing import HASH_NAMES
 from engine.machine.matching import KEEPS
 from engine.runs.layout import tables_of
+from engine.runs.memory_budget import BUDGET
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import NO_KEY
 from engine.tables.table import SIDES, listed_columns
 from visualizer.app.chrome import plain, show_error
-from visualizer.app.runs import cached_run
 from visualizer.app.views.replay import address
 from visualizer.app.views.replay.fields import Fields
 from visualizer.app.views.widgets import EXCHANGES
@@ -37,7 +37,7 @@ def show_more(fields: Fields) -> None:
         )
     if scenario.inputs and scenario.has_key:
         with suppress(JoinlabError):  # the page says why, and these options may mend it
-            st.caption(plain(" ".join(cached_run(scenario).keys.readings)))
+            st.caption(plain(" ".join(BUDGET.run(scenario).keys.readings)))
     sections = {"Join": _join, "Algorithm": _algorithm, "Predicate": _predicate, "Frames": _frames}
     if scenario.operator:
         sections = {"Operator": _operator, "Algorithm": _algorithm, "Frames": _frames}
@@ -171,7 +171,7 @@ def _predicate(fields: Fields) -> None:
         try:
             changed = scenario.changed(where=where, **{} if has_key == scenario.has_key else key)
             with suppress(Ambiguous):  # the page will ask
-                cached_run(changed)
+                BUDGET.run(changed)
             address.restore(changed, 0)
         except JoinlabError as error:  # on the page, this menu would cover the message
             st.session_state["where-refusal"] = error

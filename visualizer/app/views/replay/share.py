@@ -15,9 +15,11 @@ from engine.files.links import TooLargeForLink, to_link
 from engine.files.run_tables import event_frames, result_frames
 from engine.files.scenario_file import SUFFIX, save_scenario
 from engine.files.writing import write_table
+from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
+from engine.runs.scenario import Scenario
 from engine.tables.cells import cell_text
-from visualizer.app.chrome import show_error
+from visualizer.app.chrome import show_error, showing_errors
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.player import saver
 from visualizer.app.player.current_step import pause_and_ask
@@ -35,13 +37,14 @@ Rows = Callable[[Run], Iterator[pd.DataFrame]]
 def share_button(run: Run, step: int) -> None:
     if st.button("Share", key="share"):
         saver.forget_job()
-        _dialog(run, step, f"share-{secrets.token_hex(4)}")
+        _dialog(run.scenario, step, f"share-{secrets.token_hex(4)}")
 
 
 @st.dialog("Share", width="large")
-def _dialog(run: Run, opened_at: int, key: str) -> None:
+def _dialog(scenario: Scenario, opened_at: int, key: str) -> None:
     if (step := pause_and_ask(key, opened_at)) is not None:
-        _offer(run, min(step, len(run.trace) - 1))
+        with showing_errors(), BUDGET.drawing([run := BUDGET.run(scenario)]):
+            _offer(run, min(step, len(run.trace) - 1))
 
 
 def _offer(run: Run, step: int) -> None:
@@ -67,7 +70,7 @@ def _offer(run: Run, step: int) -> None:
     wants_gif = row.button("GIF", key="share-gif")
 
     row = _row(rows, "Handout", "A frame for each phase, to print")
-    _download(row, "HTML", f"{stem}-handout.html", lambda: handout_html(run).encode())
+    _download(row, "HTML", f"{stem}-handout.html", partial(_handout_file, run.scenario))
 
     columns = sum(len(table.columns) for table in run.inputs.tables)
     _table(tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
@@ -134,7 +137,9 @@ def _table(
     row = _row(rows, name, counted(count, "row"))
     for label in ("CSV", "Parquet"):
         format = label.lower()
-        _download(row, label, f"{stem}.{format}", partial(_table_file, run, source, format))
+        _download(
+            row, label, f"{stem}.{format}", partial(_table_file, run.scenario, source, format)
+        )
 
 
 def _first_rows(place: DeltaGenerator, run: Run) -> None:
@@ -151,7 +156,13 @@ def _shown(cell: object) -> str:
     return "NULL" if text is None else clipped(text, SHOWN_LETTERS)
 
 
-def _table_file(run: Run, source: Rows, format: str) -> bytes:
+def _handout_file(scenario: Scenario) -> bytes:
+    with BUDGET.drawing([run := BUDGET.run(scenario)]):
+        return handout_html(run).encode()
+
+
+def _table_file(scenario: Scenario, source: Rows, format: str) -> bytes:
     file = BytesIO()
-    write_table(source(run), file, format)
+    with BUDGET.drawing([run := BUDGET.run(scenario)]):
+        write_table(source(run), file, format)
     return file.getvalue()

@@ -102,7 +102,7 @@ def _why(missing: Missing) -> str:
 
 def _list_marks(chart: Chart) -> None:
     """The chart's marks as a menu, for keyboards and screen readers. It shows while focused."""
-    texts = (unescape(re.sub("<.*?>", "", t.replace("<br>", "; "))) for t in chart.target_texts)
+    texts = (unescape(re.sub("<[^<>]*>", "", t.replace("<br>", "; "))) for t in chart.target_texts)
     marks = dict(zip(texts, chart.targets, strict=True))
 
     def remember() -> None:

@@ -1,0 +1,53 @@
+"""How many bytes a run takes while it is made and replayed. These are generous estimates.
+
+`python -m tests.benchmarks memory` holds them against a real server's memory.
+"""
+
+from collections.abc import Iterable
+
+from engine.common.limits import MAX_FILES, MAX_SIMPLE_ROWS
+from engine.runs.run import Run
+from engine.runs.scenario import Scenario
+from engine.tables.table import Table
+
+RUN = 1_000_000  # the smallest run, with the picture at which it opens
+# A row's key, hashes and places in order, and the arrays that list its events. The algorithms that
+# are named have been measured to need only the smaller figure.
+ROW, LIGHT_ROW = 330, 180
+LIGHT = {"classic", "grace", "hybrid", "page-nested-loop", "block-nested-loop"}
+GENERATED_ROW = 16  # two whole numbers
+STORED_ROW = 4  # each time a row is written to a file
+SECTION = 2_500  # a section of the trace, or a file
+SECTIONS_PER_MEMORYFUL = 8  # for the splits that lead to a partition, and for joining it
+
+
+def table_bytes(tables: Iterable[Table]) -> int:
+    return sum(table.frame[name].nbytes for table in tables for name in table.columns)
+
+
+def run_bytes(run: Run) -> int:
+    rows, stored = (sum(map(len, files)) for files in (run.inputs.files, run.trace.files))
+    sections = max(len(run.trace.sections), len(run.trace.files))
+    tables = table_bytes(run.inputs.tables)
+    return _base(run.scenario, rows, tables) + STORED_ROW * stored + SECTION * sections
+
+
+def expected_bytes(scenario: Scenario) -> tuple[int, int]:
+    """Before the run: if it writes no file, and if it splits its inputs until they fit."""
+    sizes, tables = [len(table) for table in scenario.inputs], table_bytes(scenario.inputs)
+    if generated := scenario.generated_rows():
+        sizes = [*generated, scenario.third_rows()][: scenario.input_count]
+        tables = GENERATED_ROW * sum(sizes)
+    rows = sum(sizes)  # 0 for an example with tables of its own, which are tiny
+    memoryfuls = rows // min(scenario.page_sizes(max(sizes, default=0))) // scenario.memory
+    sections = min(SECTIONS_PER_MEMORYFUL * memoryfuls, MAX_FILES)
+    stored = rows * memoryfuls.bit_length()
+    if scenario.algorithm == "simple":  # each pass writes again all that is left
+        stored = min(rows * memoryfuls, MAX_SIMPLE_ROWS)
+    least = _base(scenario, rows, tables)
+    return least, least + STORED_ROW * stored + SECTION * sections
+
+
+def _base(scenario: Scenario, rows: int, tables: int) -> int:
+    row = LIGHT_ROW if scenario.algorithm in LIGHT else ROW
+    return RUN + tables + row * rows + 2 * scenario.filter_bits
