@@ -88,8 +88,8 @@ class MemoryBudget:
             held = sum(self._alive.get(run, 0) for run in beside)
         if self.is_strict and held + least > self.largest:
             raise JoinlabError(
-                f"This may take {(held + least) // 10**6:,} MB, and the app gives one visitor's "
-                f"runs {self.largest // 10**6:,} MB. Use fewer rows, or the `joinlab` command."
+                f"This may take {(held + least) // 10**6:,} MB of the server's memory, and the "
+                f"limit is {self.largest // 10**6:,} MB. Use fewer rows, or the joinlab command."
             )
         return max(least, min(most, self.largest - held))
 

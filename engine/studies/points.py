@@ -9,7 +9,7 @@ import numpy as np
 from engine.algorithms import ALGORITHMS
 from engine.common.errors import JoinlabError
 from engine.costs import Problem
-from engine.runs.memory_budget import BUDGET
+from engine.runs.memory_budget import BUDGET, Busy
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.studies.remembering import remembered
@@ -91,6 +91,8 @@ def measure(scenario: Scenario) -> Point:
 def attempt(scenario: Scenario, changes: Changes) -> Outcome:
     try:
         return measure(scenario.changed(**changes))
+    except Busy:  # the rest of the sweep would wait as long
+        raise
     except JoinlabError as error:
         return Missing(changes, str(error))
 

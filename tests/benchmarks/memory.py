@@ -18,8 +18,8 @@ from websockets.asyncio.client import connect
 from engine.algorithms import ALGORITHMS
 from engine.algorithms.operators import OPERATORS
 from engine.common.limits import MAX_ROWS
-from tests.benchmarks.harness import table
-from tests.browser import JOINLAB, serve
+from tests.benchmarks.harness import table, visitor
+from tests.browser import JOINLAB, chromium, serve
 
 LARGEST = {"r-rows": MAX_ROWS, "s-rows": MAX_ROWS, "memory": 200}
 SMALLER = {"r-rows": 1_500_000, "s-rows": 1_500_000}
@@ -41,6 +41,7 @@ def large(page="", **changes):
 
 OWN_LESSON = "lessons", {"lesson": "own/forty"}
 CHAIN = "compare", {"view": "chain", "chain": "social-graph"}
+UPLOAD = "upload", "k\n" + "".join(f"{n + 1}e+999\n" for n in range(200_000))
 CLASS = [[("", {"example": "textbook", "seed": 5 * n + k}) for k in range(5)] for n in range(20)]
 LATE = 10**7  # a step well into the run
 
@@ -66,19 +67,37 @@ CASES = {
     "Skew": [[large("skew", skew=1), large("skew", view="cure")]],
     "Join order": [[CHAIN]],
     "A lesson with 40 runs": [[OWN_LESSON]],
+    "200,000 keys like `7e+999`, uploaded": [[UPLOAD]],
     "A `where` of 5,000 spaces": [[("", {"where": " " * 5000 + "a"})]],
     "All at once, with 20 students": [
         [large(seed=n) for n in range(10)],
         *([each] for each in (large("compare"), large("skew", skew=1), CHAIN, OWN_LESSON)),
-        [large("compare", view="race")],
+        [large("compare", view="race"), UPLOAD],
         *CLASS,
     ],
 }
 
 
+def upload(address, text):
+    """Join a table with itself. Only a browser can upload."""
+    with chromium() as browser, visitor(browser) as page:
+        page.set_default_timeout(300_000)
+        page.goto(f"{address}/compare?view=chain&chain=tables&joined-on=k")
+        file = {"mimeType": "text/csv", "buffer": text.encode()}
+        page.locator("input[type=file]").set_input_files(
+            [file | {"name": f"{n}.csv"} for n in "ab"]
+        )
+        refusal = page.get_by_role("alert")
+        page.get_by_text("Each order gives").or_(refusal).wait_for()
+        return "".join(refusal.all_inner_texts())
+
+
 async def open_page(address, page, parameters):
     """Returns the seconds that it took, and what it said if it refused all or some of its runs."""
     start, refusal = time.perf_counter(), ""
+    if page == "upload":
+        refusal = await asyncio.to_thread(upload, address, parameters)
+        return time.perf_counter() - start, refusal
     stream = f"ws{address.removeprefix('http')}/_stcore/stream"
     async with connect(stream, max_size=None, ping_interval=None, open_timeout=None) as socket:
         asked = {"page_name": page, "query_string": urlencode(parameters)}
@@ -87,7 +106,11 @@ async def open_page(address, page, parameters):
             reply = ForwardMsg.FromString(raw)
             element = reply.delta.new_element
             assert not element.HasField("exception"), (page, parameters)
-            refusal = refusal or element.alert.body or "busy" * ("is busy" in element.text.body)
+            refusal = (
+                refusal
+                or element.alert.body
+                or element.text.body * ("limit is" in element.text.body)
+            )
             if reply.HasField("script_finished"):
                 break
     return time.perf_counter() - start, refusal

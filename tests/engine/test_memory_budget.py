@@ -16,7 +16,7 @@ from engine.plans.sources import query_of
 from engine.runs import memory_budget, weighing
 from engine.runs.memory_budget import BUDGET, Busy, MemoryBudget
 from engine.studies.partitions import partitions
-from engine.studies.points import measure
+from engine.studies.points import attempt, measure
 from engine.studies.remembering import FIGURES
 from engine.tables.table import Table
 from lessons.preparing.prepare import prepare
@@ -79,7 +79,7 @@ def test_what_can_never_fit_is_refused_before_it_is_made_but_not_by_the_command(
         lambda: partitions(large),
         lambda: engine.chain(example="small-graph"),  # its third join
     ):
-        with pytest.raises(JoinlabError, match="the `joinlab` command"):
+        with pytest.raises(JoinlabError, match="the joinlab command"):
             refused()
     assert len(made) == 2
     BUDGET.is_strict = False
@@ -93,10 +93,12 @@ def test_a_run_that_fails_gives_its_room_back(made):
     assert BUDGET.used == 0
 
 
-def test_an_order_is_not_blamed_for_a_busy_server(made):
+def test_a_busy_server_stops_a_sweep_and_blames_none_of_its_runs(made):
     held = [BUDGET.run(tiny(seed)) for seed in range(3)]
     with pytest.raises(Busy):
         try_order(query_of(example="evening-classes")[0], (1, 2))
+    with pytest.raises(Busy):
+        attempt(tiny(3), {})
     assert len(held) == len(made)
 
 

@@ -13,7 +13,7 @@ from engine.machine.matching import KEEPS
 from engine.runs.layout import tables_of
 from engine.runs.memory_budget import BUDGET
 from engine.runs.operator_examples import ALL_EXAMPLES
-from engine.runs.scenario import NO_KEY
+from engine.runs.scenario import NO_KEY, Scenario
 from engine.tables.table import SIDES, listed_columns
 from visualizer.app.chrome import plain, show_error
 from visualizer.app.views.replay import address
@@ -161,7 +161,8 @@ def _generator(fields: Fields) -> None:
 
 def _predicate(fields: Fields) -> None:
     scenario = fields.scenario
-    tables = tables_of(scenario)[:2]
+    # Only the columns' names are wanted, and a generated table may have millions of rows.
+    tables = tables_of(Scenario(r_rows=0, s_rows=0) if scenario.generated_rows() else scenario)[:2]
     typed, alone = (f"where-{part}-{address.identity(scenario)}" for part in ("typed", "alone"))
 
     def apply(remove: bool) -> None:
