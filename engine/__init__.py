@@ -7,15 +7,17 @@ from engine.common.errors import JoinlabError
 
 if TYPE_CHECKING:
     from engine.costs import Cost
+    from engine.files.reading import read
     from engine.plans.sources import chain
     from engine.runs.run import Run, execute, join, operate
     from engine.runs.scenario import Scenario
 
-__all__ = ["JoinlabError", "Run", "Scenario", "chain", "cost", "execute", "join", "operate"]
+__all__ = ["JoinlabError", "Run", "Scenario", "chain", "cost", "execute", "join", "operate", "read"]
 
 # Loaded on first use, so that working out a formula does not wait for pandas.
 _HOMES = {
     "chain": "plans.sources",
+    "read": "files.reading",
     "Run": "runs.run",
     "execute": "runs.run",
     "join": "runs.run",

@@ -39,6 +39,7 @@ def decoded(data: bytes, encoding: str, source: str) -> str:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise JoinlabError(
-            f"{source}, line {line} is not {encoding} text. Save it as UTF-8."
-        ) from None
+        problem = f"{source}, line {line} is not {encoding} text. Save it as UTF-8."
+    except (LookupError, ValueError):
+        problem = f"There is no encoding {encoding[:40]!r}. Name one such as cp1252."
+    raise JoinlabError(problem)

@@ -1,92 +1,106 @@
-"""CSV and TSV. chardet names the encoding, and CleverCSV the separator."""
+"""CSV and TSV: their encoding, their separator and their quotes."""
 
 import csv
 import io
 import re
-from contextlib import suppress
-from itertools import islice
-from typing import Any
-
-import chardet
-import clevercsv
+from collections import Counter
+from collections.abc import Iterator
+from itertools import dropwhile, islice
 
 from engine.common.errors import JoinlabError
 from engine.files.content import decoded
-from engine.files.grid import HEAD_ROWS, Loaded, read_grid
+from engine.files.grid import EDGE, Loaded, first_rows, read_grid
+from engine.files.options import ReadOptions, ask
 
-ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1250", "cp1251", "cp1252", "cp1253", "cp932", "gb18030", "cp949"),
-)
-# Code pages score nearly alike on names: left to itself, chardet reads Muñoz as Muńoz.
-_HEAD_START = {"Windows-1252": 0.01}
-_SAMPLE_CHARACTERS = 20_000
-_WORDS_SHOWN = 6
-_DOCUMENT = re.compile(r'(?i)\s*(\{\s*"|\[\s*[\[{]|<(\?xml|!doctype|html|table)|%PDF|\{\\rtf)')
-
-
-def read_csv(data: bytes, name: str, source: str) -> Loaded:
-    encoding = max(
-        chardet.detect_all(data, True, include_encodings=ENCODINGS, max_bytes=len(data) + 1),
-        key=lambda guess: guess["confidence"] + _HEAD_START.get(guess["encoding"] or "", 0),
-    )["encoding"]
-    if encoding is None:
-        raise _not_a_table(source)
-    text = decoded(data, encoding, source)
-    table, notes = read_delimited(text, name, source)
-    if not (text.isascii() or encoding.lower().startswith("utf")):
-        words = ", ".join(map(repr, _telling_words(text)))
-        guess = f"{source} was read as {encoding}. If any of {words} is wrong, save it as UTF-8."
-        notes = (guess, *notes)
-    return Loaded(table, notes)
+MARKS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
+CODE_PAGES = [f"cp{number}" for number in (*range(1250, 1258), 850, 874, 932, 949)]
+CODE_PAGES += ["mac-roman", "gb18030", "big5hkscs"]
+_KNOWN = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", *CODE_PAGES]
+_CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
+_DOCUMENT = re.compile(r'(?i)\s*+(\{\s*"|\[\s*[\[{]|<(\?xml|!doctype|html|table)|%PDF|\{\\rtf)')
+_FENCE = re.compile(r"(?s)\A\s*+```\w*+(.*\n)```\s*+\Z")
+_MARKDOWN_RULE = re.compile(r"\A(\s*+.*+\n) *+(?=\|.*-|.*--)[-: ]*+[|+][-|+: ]*+(?![^\r\n])")
+_QUOTES = {"enclose": "quotes enclose a cell", "text": "quotes are part of the text"}
 
 
-def read_delimited(text: str, name: str, source: str, separator: str = "") -> Loaded:
+def read_csv(data: bytes, name: str, source: str, reading: ReadOptions) -> Loaded:
+    """The bytes prove that a file is Unicode, but seldom which code page it is in."""
+    import chardet  # only now, as it is slow to load
+
+    text = data if b"\0" in data else data.translate(_CONTROLS)  # which chardet takes for binary
+    fit = chardet.detect_all(text, include_encodings=_KNOWN, max_bytes=1 << 30, compat_names=False)
+    found = [guess["encoding"] for guess in fit if guess["encoding"] in _KNOWN]
+    if reading.encoding and not "".join(found).startswith("utf"):
+        found = [reading.encoding]
+    if not found:
+        raise JoinlabError(f"{source} is not a table: it has NUL bytes. If it is, set encoding.")
+    if found[1:] and len({hash(data.decode(encoding, "replace")) for encoding in found}) > 1:
+        start = len(re.split(rb"[\x80-\xff]", data, maxsplit=1)[0])
+        sample = re.findall(rb"[A-Za-z\x80-\xff]+", data[max(start - 12, 0) : start + 20_000])
+        by_letter = {byte: word[:20] for word in sample for byte in word if byte > 127}
+        words = b", ".join(list(dict.fromkeys(by_letter.values()))[:6])
+        line = data.count(b"\n", 0, start) + 1
+        doubt = f"{source}, line {line} is not UTF-8, and its letters depend on the code page."
+        raise ask(doubt, "encoding", {n: words.decode(n, "replace") for n in found + CODE_PAGES})
+    return read_delimited(decoded(data, found[0], source), name, source, reading)
+
+
+def read_delimited(text: str, name: str, source: str, reading: ReadOptions) -> Loaded:
     if _DOCUMENT.match(text):
-        raise _not_a_table(source)
-    separator = separator or _separator(text)
-    if '" ' in text:  # padding after a closing quote, which the strict parser would refuse
-        text = re.sub(rf'("[^"]*")(?: +(?=[{separator}\r\n]|\Z))?', r"\1", text)
-    utf8 = text.encode(errors="replace")  # a StringIO would take four bytes a letter
+        kind = "a scenario file" if "joinlab-scenario" in text[:200] else "not a table"
+        raise JoinlabError(f"{source} is {kind}. Give a CSV, TSV, xlsx or Parquet file here.")
+    text = _MARKDOWN_RULE.sub(r"\1", _FENCE.sub(r"\1", text))
+    separator = reading.separator or _separator(text[:100_000], source, reading)
+    if separator == "space":  # where there are wider gaps, single spaces lie within cells
+        gap = "  +" if re.search(r"\S  +\S", text) else " "
+        text, separator = re.sub(rf"(?<=\S){gap}(?=\S)", "\t", text), "tab"
+    rows = _rows(text, MARKS.get(separator, "\ufffe"), source, reading)  # no text holds that
+    return read_grid(rows, name, source, "line", reading)
 
-    def parse() -> Any:
-        lines = io.TextIOWrapper(io.BytesIO(utf8), "utf-8")
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
-    def place(index: int | None) -> str:
-        """A quoted cell may span lines, so read up to this row, or else up to the faulty one."""
-        reader, lines = parse(), 0
-        with suppress(csv.Error):
-            for _ in islice(reader, index):
-                lines = reader.line_num
-        return f"{source}, line {lines + 1}"
-
+def _rows(text: str, mark: str, source: str, reading: ReadOptions) -> Iterator[list[str]]:
+    """One for each line. Those that only continue a quoted cell are empty."""
+    quoted, ends, pad = reading.quotes != "text", rf"{mark}\r\n", rf"[^\S{mark}\r\n]"
+    # The parser does not tell which cells were quoted, and takes no padding around them.
+    if quoted and '"' in text and re.search(rf'{pad}"|"{pad}|[{ends}]"[{ends}]', text):
+        cell = rf'(?<![^{ends}]){pad}*+"((?:[^"]++|"")*+)"{pad}*+(?![^{ends}])'
+        text = re.sub(cell, lambda found: f'"{EDGE}{found[1]}{EDGE}"', text)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=mark, quotechar='"' if quoted else None, strict=True)
+    line = width = 0
     try:
-        return read_grid(parse(), name, source, place)
+        for row in reader:
+            if (more := reader.line_num - line - 1) and not reading.quotes:
+                own = filter(None, mark.join(row).splitlines())
+                if all(each.count(mark) + 1 >= (width if width > 1 else len(row)) for each in own):
+                    doubt = f"{source}, line {line + 1} has a quote that closes on a later line"
+                    raise ask(f"{doubt}, though each line could be a row.", "quotes", _QUOTES)
+            yield row
+            yield from [[]] * more
+            line, width = reader.line_num, len(row) or width
     except csv.Error as error:
-        raise JoinlabError(
-            f"{place(None)} has a quote that does not close at the end of its cell ({error}). "
-            'Close it, and write a quote inside a quoted cell as "".'
-        ) from None
+        place, most = f"{source}, line {line + 1}", csv.field_size_limit()
+        if "limit" in str(error) and reader.line_num == line + 1:
+            raise JoinlabError(f"{place} has a cell of over {most:,} characters.") from None
+        doubt = f"{place} has a quote that does not close at the end of its cell, or within "
+        doubt += f'{most:,} characters. Close it, and write a quote inside a quoted cell as "".'
+        raise ask(doubt, "quotes", {"text": _QUOTES["text"]}) from None
 
 
-def _not_a_table(source: str) -> JoinlabError:
-    return JoinlabError(f"{source} is not a table. Give a CSV, TSV, xlsx or Parquet file.")
-
-
-def _telling_words(text: str) -> list[str]:
-    """A word for each of the first letters beyond ASCII. Code pages agree on some, such as é."""
-    start = len(re.split(r"[^\0-\x7f]", text, maxsplit=1)[0])
-    sample = text[max(start - 9, 0) : start + _SAMPLE_CHARACTERS]
-    words = re.findall(r"\w{0,9}[^\0-\x7f]\w{0,9}", sample)
-    by_letter = {letter: word for word in words for letter in word if not letter.isascii()}
-    return list(dict.fromkeys(by_letter.values()))[:_WORDS_SHOWN]
-
-
-def _separator(text: str) -> str:
-    unquoted = re.sub(r'"[^"]*"|\0', "text", text[:_SAMPLE_CHARACTERS])
-    lines = [line for line in unquoted.splitlines() if line.strip()][:HEAD_ROWS]
-    # A mark that only a few lines hold is part of their cells.
-    marks = [mark for mark in "\t;,|" if 2 * sum(mark in line for line in lines) > len(lines)]
-    dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=marks) if marks else None
-    return str((dialect and dialect.delimiter) or [*marks, ","][0])
+def _separator(sample: str, source: str, reading: ReadOptions) -> str:
+    """The mark that cuts the most rows into equally many cells. Titles need not have it."""
+    header = int(reading.header) - 1 if reading.header and reading.header != "none" else None
+    scores, quote = {}, None if reading.quotes == "text" else '"'
+    for name, mark in MARKS.items():
+        lines = islice(io.StringIO(sample, newline=""), header, None)
+        rows = csv.reader(lines, delimiter=mark, quotechar=quote, skipinitialspace=True)
+        widths = list(map(len, first_rows(rows).values()))
+        body = list(dropwhile(lambda width: width == 1, widths))
+        parted = [width for width in body if width > 1]
+        if body == widths or (header is None and 2 * len(parted) > len(body) > 1):
+            scores[name] = max(Counter(parted).values(), default=0)
+    best = [name for name in scores if scores[name] == max(scores.values())]
+    if best[1:] and best[0] != "tab":  # no one types a tab within a cell
+        doubt = f"{source}: its rows could be cut at a {best[0]} or at a {best[1]}."
+        raise ask(doubt, "separator", {name: f"cells end at {MARKS[name]}" for name in best})
+    return best[0] if best else "none"

@@ -1,146 +1,118 @@
 """From rows of text cells, as a CSV file or a sheet holds them, to a table."""
 
+import math
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, tee
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.common.words import counted
-from engine.files.header import Row, find_header, is_export_detail
-from engine.files.totals import ends_in_sums, has_totals_label
+from engine.files.header import Row, find_header, looks_like_units
+from engine.files.options import ReadOptions, ask
 from engine.tables.cells import TEXT
-from engine.tables.spelling import NUMBER
 from engine.tables.table import Table, check_names, check_size
 
-Place = Callable[[int], str]  # from a row's index to words such as "staff.csv, line 3"
-
 HEAD_ROWS = 50
-_TITLE_ROWS = 10
+EDGE = "\uffff"  # cells are trimmed, except between two of these, which no text uses
 _BATCH_CELLS = 50_000
+_TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|sum) ?:?")
 
 
 class Loaded(NamedTuple):
     table: Table
-    notes: tuple[str, ...]  # whatever the reader decided that the user may want to check
+    notes: tuple[str, ...] = ()  # what was left out, or may not be what it was taken for
+    header: int = -1  # the index of the row that names the columns
+    names: tuple[str, ...] = ()  # by position, with those of empty columns that were left out
+
+
+def first_rows(rows: Iterable[Row]) -> dict[int, Row]:
+    """The first that are not empty, trimmed, by index."""
+    trimmed = ([cell.replace(EDGE, "").strip() for cell in row] for row in rows)
+    return dict(islice(((at, row) for at, row in enumerate(trimmed) if any(row)), HEAD_ROWS))
 
 
 def read_grid(
-    rows: Iterable[Row], name: str, source: str, place: Place, text: Container[int] = ()
+    rows: Iterable[Row], name: str, source: str, unit: str, reading: ReadOptions
 ) -> Loaded:
-    """`text` has the positions of the columns that are typed as text, once the rows are read."""
-    rows = iter(rows)
-    blank = 0
-    for first in rows:
-        if any(cell.strip() for cell in first):
-            break
-        blank += 1
-    else:
+    """Every column is untyped. Messages count in the `unit`, which is line or row."""
+    rows, ahead = tee(rows)
+    head, place = first_rows(ahead), f"{source}, {unit}"
+    del ahead  # or it would hold on to every row
+    if not head:
         raise JoinlabError(f"{source} is empty. It needs a row of column names, then the rows.")
-    head = [first, *islice(rows, HEAD_ROWS)]
-    at, header = find_header(head)
-    names = [cell or f"column {number}" for number, cell in enumerate(header, 1)]
-    check_size(source, 0, len(names))
-    header_place = place(blank + at)
-    check_names(header_place, names)
+    at, header = -1, [""] * max(map(len, head.values()))
+    check_size(source, 0, len(header))
+    if reading.header != "none":
+        at = int(reading.header) - 1 if reading.header else find_header(head, place)
+        if at not in head:
+            raise JoinlabError(f"{place} {at + 1} is empty, or too far down to be the header.")
+        header = [" ".join(cell.split()) if "\n" in cell else cell for cell in head[at]]
+    names = tuple(cell or f"column {number}" for number, cell in enumerate(header, 1))
+    check_names(f"{place} {at + 1}", names)
 
-    body = chain(head[at + 1 :], rows)
-    batches, index, kept = [], blank + at + 1, 0
-    for cells, offsets in _batches(body, _BATCH_CELLS // len(header)):
-        batches.append(_columns(cells, offsets, header, place, index))
-        index, kept = index + len(offsets) - 1, kept + len(batches[-1][0])
-        check_size(source, kept, len(header))
-    columns = map(pa.chunked_array, zip(*batches, strict=True))
-    used = {
-        name: column.combine_chunks()
-        for name, given, column in zip(names, header, columns, strict=True)
-        if given or column.null_count < kept
-    }
-
-    read = pa.table(used)
-    notes = [f"{header_place} holds the column names; what is above it was skipped."] * (at > 0)
-    if has_totals_label(read) and ends_in_sums(read):
+    batches, kept = [], 0
+    for cells in _batches(islice(enumerate(rows, 1), at + 1, None), header, place):
+        batches.append(_trimmed(cells, names))
+        check_size(source, kept := kept + len(batches[-1]), len(names))
+    read = pa.concat_tables(batches).combine_chunks()
+    read = read.select([n for n, given in enumerate(header) if given or read[n].null_count < kept])
+    notes = [f"{source}: all above {unit} {at + 1}, the header, was skipped."] * (at > min(head))
+    notes += [f"{place} {at + 2} may hold units. It is joined."] * looks_like_units(head, at + 1)
+    if kept and _ends_in_totals(read, source, reading):
         read = read.slice(0, kept - 1)
-        notes.append(f"{source}: the last row holds the totals of its columns, and was left out.")
-    untyped = [column for position, column in enumerate(names) if position not in text]
-    table = Table(name, read.to_pandas(), untyped)
-    if at:
-        table.header_guess = f"The header was guessed: {header_place}."
-    return Loaded(table, (*notes, *_doubts(read, header, source)))
+        notes.append(f"{source}: the last row holds totals, and was left out.")
+    return Loaded(Table(name, read.to_pandas(), untyped=names), tuple(notes), at, names)
 
 
-def _doubts(table: pa.Table, header: Row, source: str) -> Iterator[str]:
-    """Rows that may not be what they were taken for. None is dropped on a guess."""
-    if all(re.match(NUMBER, cell) for cell in header):
-        yield f"{source} starts with a row of numbers, which was read as the column names."
-    elif is_export_detail(header) or 2 * sum(map(bool, header)) <= table.num_columns:
-        yield (
-            f"{source}: the row that was read as the column names may be a title or export "
-            "details. If so, remove the rows above the real names."
-        )
-    tops = [column[:HEAD_ROWS].to_pylist() for column in table.columns]
-    above_numbers = [
-        top[0] for top in tops if len(top) > 3 and all(re.match(NUMBER, c or "0") for c in top[1:])
-    ]
-    if any(above_numbers) and not any(re.search(r"\d", cell or "") for cell in above_numbers):
-        yield f"{source}: the first row looks like units or a second header. It is joined as a row."
-    if has_totals_label(table):
-        yield (
-            f"{source}: the last row looks like totals, but does not hold the sums of the rows "
-            "above it. It is joined as a row."
-        )
+def _batches(rows: Iterator[tuple[int, Row]], header: Row, place: str) -> Iterator[list[str]]:
+    """Cells end to end, in rows as wide as the header. Lists of rows would busy the collector."""
+    width, cells = len(header), list[str]()
+    named = max((number for number, cell in enumerate(header, 1) if cell), default=width)
+    for number, row in rows:
+        if len(row) != width:
+            if not "".join(row).strip():
+                continue
+            if len(row) < named or "".join(row[width:]).strip():
+                found = f"{counted(len(row), 'cell')} where the header has {named}"
+                shown = " | ".join(row).replace(EDGE, "")[:60]
+                fix = "Mend or remove it. If the table was misread, set header or separator."
+                raise JoinlabError(f"{place} {number} has {found}: {shown!r}. {fix}")
+            row = [*row, *[""] * width][:width]
+        cells += row
+        if len(cells) >= _BATCH_CELLS:
+            yield cells
+            cells = []
+    yield cells
 
 
-def _batches(rows: Iterator[Row], size: int) -> Iterator[tuple[list[str], Ints]]:
-    """Cells end to end, and the edges of their rows. Lists of rows would busy the collector."""
-    while True:
-        cells: list[str] = []
-        offsets = [0]
-        for row in islice(rows, size):
-            cells += row
-            offsets.append(len(cells))
-        yield cells, np.array(offsets)
-        if len(offsets) <= size:
-            return
+def _trimmed(batch: list[str], names: Row) -> pa.Table:
+    """Empty cells are NULL. Rows of them are dropped, unless the table has only one column."""
+    cells = pc.utf8_trim(pc.utf8_trim_whitespace(pa.array(batch, TEXT)), EDGE)
+    filled = pc.binary_length(cells).to_numpy().reshape(-1, len(names)) > 0
+    rows = np.flatnonzero(filled.any(axis=1) | (len(names) == 1))
+    places = (pa.array(rows * len(names) + n, mask=~filled[rows, n]) for n in range(len(names)))
+    return pa.table([cells.take(each) for each in places], names)
 
 
-def _columns(
-    batch: list[str], offsets: Ints, header: Row, place: Place, first_index: int
-) -> list[pa.Array]:
-    """A batch of rows as trimmed columns, without its empty rows."""
-    cells = pc.utf8_trim_whitespace(pa.array(batch, TEXT))
-    starts, lengths = offsets[:-1], np.diff(offsets)
-    filled = pc.binary_length(cells).to_numpy() > 0
-    filled_before = np.concatenate([[0], np.cumsum(filled)])
-    keep = filled_before[offsets[1:]] > filled_before[starts]
-    if len(header) == 1:
-        keep |= lengths == 1  # one empty cell, as opposed to an empty line, is a NULL
+def _ends_in_totals(read: pa.Table, source: str, reading: ReadOptions) -> bool:
+    """The label alone proves nothing: Total is also a company."""
+    first, *others = [column for column in read.columns if column[-1].is_valid] or read.columns
+    if not _TOTAL.fullmatch(label := first[-1].as_py() or "") or reading.totals == "keep":
+        return False
+    if reading.totals == "drop" or (others and all(map(_ends_in_sum, others))):
+        return True
+    doubt = f"{source}: the last row starts with {label!r}, but may not be the sum of the others."
+    raise ask(doubt, "totals", {"keep": "it is a row like the others", "drop": "it is left out"})
 
-    named = max(number for number, cell in enumerate(header, 1) if cell)
-    header_ends = starts + np.minimum(lengths, len(header))
-    ragged = keep & ((lengths < named) | (filled_before[offsets[1:]] > filled_before[header_ends]))
-    if ragged.any():
-        at = int(ragged.argmax())
-        row = batch[offsets[at] : offsets[at + 1]]
-        short = len(row) < named
-        fix = "Add the missing separators" if short else "Quote cells that hold a separator"
-        may_be_header = not short and first_index + at < _TITLE_ROWS
-        raise JoinlabError(
-            f"{place(first_index + at)} has {counted(len(row), 'cell')} where the header has "
-            f"{named}: {' | '.join(row)[:60]!r}. {fix}, or remove the row."
-            + " If it names the columns, remove the rows above it."
-            * may_be_header
-        )
 
-    starts, lengths = starts[keep], lengths[keep]
-    return [
-        cells.take(
-            pa.array(starts + at, mask=(lengths <= at) | ~filled.take(starts + at, mode="clip"))
-        )
-        for at in range(len(header))
-    ]
+def _ends_in_sum(column: pa.Array) -> bool:
+    """Like a spreadsheet's SUM, it passes over text. 5, 5 or 1, 2, 3 would prove too little."""
+    is_number = pc.match_substring_regex(column, r"^-?\d{1,30}(\.\d+)?$")
+    numbers = column.filter(is_number).cast(pa.float64()).to_numpy()
+    is_telling = is_number[-1].as_py() and not np.isin(np.diff(numbers), (0, 1)).all()
+    return is_telling and math.isclose(math.fsum(numbers[:-1]), numbers[-1], rel_tol=1e-12)

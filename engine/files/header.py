@@ -1,79 +1,69 @@
-"""Which row names the columns. In doubt it is the first: taking data for a title loses rows."""
+"""Which row names the columns. The wrong one loses rows, so in doubt the user is asked."""
 
 import re
-from collections.abc import Iterator, Sequence
-from statistics import median_low
+from collections import Counter
+from collections.abc import Sequence
 
-from engine.tables.spelling import FORMATTED_NUMBER, NUMBER
+from engine.files.options import ask
 
 Row = Sequence[str]
 
-_VALUE = re.compile(rf"{NUMBER}|{FORMATTED_NUMBER}|\d{{1,4}}[-/.]\d\d?[-/.]\d")
-_EXPORT_WORD = re.compile(r"(?i)\b(export(ed)?|generated|created|printed|downloaded|run|as of)\b")
+# A number, date, time or e-mail address: what a cell may hold and a name seldom does.
+_VALUE = re.compile(r"[-+−($€£¥ .]*+\d[-+\d.,'/:\sTZeE%$€£¥)]*+|[\w.+-]++@[\w.-]++|NA|n/a")
+_DETAIL = re.compile(r"(?i)sep=|[^:|]+:( \| [^:|]+)?$|(export|generat|creat)ed[^|]*\| \d[^|]*$")
 
 
-def find_header(head: Sequence[Row]) -> tuple[int, list[str]]:
-    """Its index among a table's first rows, and its names. The first row is not empty."""
-    rows = [[cell.strip() for cell in row] for row in head]
-    found = list(_after_titles(rows))
-    # A line of export details follows the title too, but does not span the table in words.
-    spanning = (at for at in found if _spans(rows, at) and not is_export_detail(rows[at]))
-    at = next(spanning, found[0] if found else 0)
-    return at, [" ".join(cell.split()) if "\n" in cell else cell for cell in rows[at]]
+def find_header(head: dict[int, Row], place: str) -> int:
+    """`head` has the first rows that are not empty, by index. `place` is like "a.csv, line"."""
+    shown = {at: " | ".join(filter(None, row)) for at, row in head.items()}
+    details = {at for at in head if _DETAIL.match(shown[at])}
+    first, *others = list(head)[:-1] or head  # the last row has none below to name
+    wordy = [at for at in others if not any(map(_VALUE.fullmatch, head[at]))]
+    at = next((at for at in (first, *wordy) if at not in details and _spans(head, at)), first)
+
+    columns = _columns(head, at)
+    over_values = any(map(_names_values, columns))
+    data = [] if over_values else [column[0] for column in columns if _is_data(column)]
+    # A row of words may also start the table after a gap, under details in any wording.
+    rivals = [n for n in wordy if n > at and n - 1 not in head and not over_values]
+    data += [shown[at] for n in rivals[:1] if any(map(_names_values, _columns(head, n)))]
+    titles = [index in details or " | " not in shown[index] for index in head if index < at]
+    # What is above is skipped only if it starts with a title, and two more signs agree.
+    signs = all(titles), over_values, at - 1 not in head or at - 1 in details
+    if not data and (titles[0] and sum(signs) > 1 if titles else _spans(head, at) or columns[1:]):
+        return at
+    doubt = f"{at + 1}: {data[0][:40]!r}" if data else f"{first + 1}: {shown[first][:40]!r}"
+    choices = {str(n + 1): repr(shown[n][:60]) for n in [*list(head)[:3], at, *rivals[:1]]}
+    choices["none"] = "no row names the columns"
+    raise ask(f"{place} {doubt} may or may not be in the row of column names.", "header", choices)
 
 
-def is_export_detail(row: Row) -> bool:
-    """A label and its value, such as `Exported | 2024-01-31` or `Author: | Ann`."""
-    cells = _filled(row)
-    if len(cells) < 2 or cells[1].endswith(":"):
-        return False
-    is_dated = _EXPORT_WORD.search(cells[0]) and re.search(r"\d{4}|\d[/.]\d", cells[1])
-    return cells[0].endswith(":") or bool(is_dated)
+def looks_like_units(head: dict[int, Row], at: int) -> bool:
+    """Whether this row has no value, and stands over a column of several."""
+    units = any(len(column) > 3 and _names_values(column) for column in _columns(head, at))
+    return units and at in head and not any(map(_VALUE.fullmatch, head[at]))
 
 
-def _after_titles(rows: list[list[str]]) -> Iterator[int]:
-    """Each row above which there seem to be only titles and details."""
-    for at in range(1, len(rows)):
-        above, cells = [_filled(row) for row in rows[:at] if any(row)], _filled(rows[at])
-        below = [row for row in rows[at + 1 :] if any(row)]
-        numbers = sum(bool(re.match(NUMBER, cell)) for cell in cells)
-        if not below or numbers == len(cells):
-            continue
-        top, set_apart, widest = rows[0], not any(rows[at - 1]), max(map(len, above))
-        has_details, spans = any(map(is_export_detail, above)), _spans(rows, at)
-        over_values = spans and _has_column_of_values(rows[at], below)
-        if len(cells) > widest and len(below[0]) >= len(cells):
-            only_titles = widest == 1 and any(top[: rows[at].index(cells[0]) + 1])
-            fewer_fields = not numbers and len(top) < min(map(len, below))
-            named_fully = sum(map(bool, top[1:])) == len(top) - 1 >= len(rows[at]) - 1
-            starts_table = widest < _usual_width(below) and (over_values or (spans and has_details))
-            if (only_titles or set_apart or fewer_fields or starts_table) and not named_fully:
-                yield at
-                continue
-        # Where they are as wide as the table, their wording has to set them apart.
-        is_phrase = len(above) == 1 and " " in above[0][0] and " " not in "".join(cells)
-        is_title = is_phrase and (widest == 1 or re.search(r"\d{4}", above[0][-1]))
-        under_title = set_apart and is_title and not re.search(r"\d", "".join(cells))
-        if under_title or (has_details and widest == 2 and spans and (set_apart or over_values)):
-            yield at
+def _spans(head: dict[int, Row], at: int) -> bool:
+    """Whether this row fills each column that most below do. pandas leaves the first blank."""
+    top, *below = ({n for n, cell in enumerate(row) if cell} for i, row in head.items() if i >= at)
+    counts = Counter(column for row in below for column in row)
+    used = {column for column, count in counts.items() if 2 * count > len(below)}
+    return used.union(*below[: len(top) == 1]) <= top | {0}  # a lone cell has to span the next row
 
 
-def _spans(rows: list[list[str]], at: int) -> bool:
-    """Whether this row has a word, and no number or date, for each column of the rows below."""
-    cells = _filled(rows[at])
-    return len(cells) >= _usual_width(rows[at + 1 :]) and not any(map(_VALUE.match, cells))
+def _columns(head: dict[int, Row], at: int) -> list[list[str]]:
+    """The filled cells of each column that this row names, from that row down."""
+    columns = zip(*(row for index, row in head.items() if index >= at), strict=False)
+    return [list(filter(None, cells)) for cells in columns if cells[0]]
 
 
-def _has_column_of_values(names: Row, below: Sequence[Row]) -> bool:
-    """Numbers or dates under one of these names. The last row may hold totals."""
-    body = below[:-1] if len(below) > 2 else below
-    columns = (_filled(column) for name, *column in zip(names, *body, strict=False) if name)
-    return any(len(cells) > 1 and all(map(_VALUE.match, cells)) for cells in columns)
+def _names_values(column: Row) -> bool:
+    values = [bool(_VALUE.fullmatch(cell)) for cell in column]
+    return values[:2] == [False, True] and 2 * sum(values) >= len(values)
 
 
-def _usual_width(rows: Sequence[Row]) -> int:
-    return median_low(len(_filled(row)) for row in rows if any(row))
-
-
-def _filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell]
+def _is_data(column: Row) -> bool:
+    """Its top cell is a value, or comes again below, perhaps with other digits, as E101 does."""
+    shape, *shapes = (re.sub(r"\d+", "0", cell) for cell in column)
+    return bool(_VALUE.fullmatch(column[0])) or shape in shapes

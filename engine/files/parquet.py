@@ -33,7 +33,7 @@ def read_parquet(data: bytes, name: str, source: str) -> Loaded:
         _restore_range_index(frame, schema)
     except (pa.ArrowException, OSError, UnicodeError, JSONDecodeError, KeyError):
         raise JoinlabError(f"{source} is a damaged Parquet file. Export it again.") from None
-    return Loaded(Table(name, frame), ())
+    return Loaded(Table(name, frame))
 
 
 def _restore_range_index(frame: pd.DataFrame, schema: pa.Schema) -> None:

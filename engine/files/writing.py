@@ -1,8 +1,11 @@
 """Tables written as CSV or Parquet."""
 
-from collections.abc import Iterable
+import codecs
+import shutil
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -14,6 +17,7 @@ from engine.tables.cells import TEXT, as_arrow, as_text, column_text, joined_byt
 
 TABLE_FORMATS = ("csv", "parquet")
 _CSV_BATCH_ROWS = 100_000
+_WAITING_BYTES = 50_000_000  # in memory; any more wait in a temporary file
 _QUOTED = '",;\t\r\n'
 
 
@@ -28,11 +32,7 @@ def write_table(frames: Iterable[pd.DataFrame], file: BinaryIO, format: str) -> 
     frames = iter(frames)
     first = next(frames)
     if format == "csv":
-        file.write(_csv_lines([pa.array([str(name)], TEXT) for name in first.columns]))
-        for frame in chain([first], frames):
-            for start in range(0, len(frame), _CSV_BATCH_ROWS):
-                rows = frame.iloc[start : start + _CSV_BATCH_ROWS]
-                file.write(_csv_lines([as_arrow(column) for _, column in rows.items()]))
+        _write_csv(_csv_pieces(first, frames), file)
         return
     import pyarrow.parquet as pq  # only now, as most commands write none
 
@@ -40,6 +40,39 @@ def write_table(frames: Iterable[pd.DataFrame], file: BinaryIO, format: str) -> 
     with pq.ParquetWriter(file, opening.schema) as writer:
         for table in chain([opening], map(_typed_table, frames)):
             writer.write_table(table.cast(opening.schema))
+
+
+def escaped_cell(frame: pd.DataFrame) -> str | None:
+    """The first name or cell, if any, that gets an apostrophe in CSV."""
+    names = pa.array(map(str, frame.columns), TEXT)
+    for column in chain([names], (as_arrow(column) for _, column in frame.items())):
+        if column.type == TEXT and (formulas := _formulas(column)) is not None:
+            return str(column.filter(formulas)[0].as_py())
+    return None
+
+
+def _write_csv(pieces: Iterator[bytes], file: BinaryIO) -> None:
+    """Excel shows accents only after a byte-order mark, which trips up some other programs.
+
+    So plain ASCII gets none, and the text waits until it is known whether it needs one.
+    """
+    with SpooledTemporaryFile(_WAITING_BYTES) as waiting:
+        for piece in pieces:
+            waiting.write(piece)
+            if not piece.isascii():
+                file.write(codecs.BOM_UTF8)
+                break
+        waiting.seek(0)
+        shutil.copyfileobj(waiting, file)
+    file.writelines(pieces)
+
+
+def _csv_pieces(first: pd.DataFrame, others: Iterator[pd.DataFrame]) -> Iterator[bytes]:
+    yield _csv_lines([pa.array([str(name)], TEXT) for name in first.columns])
+    for frame in chain([first], others):
+        for start in range(0, len(frame), _CSV_BATCH_ROWS):
+            rows = frame.iloc[start : start + _CSV_BATCH_ROWS]
+            yield _csv_lines([as_arrow(column) for _, column in rows.items()])
 
 
 def _csv_lines(columns: list[pa.Array]) -> bytes:
@@ -53,20 +86,29 @@ def _csv_lines(columns: list[pa.Array]) -> bytes:
 def _csv_cells(column: pa.Array) -> pa.Array:
     if column.type != TEXT:
         return as_text(column)
+    if (formulas := _formulas(column)) is not None:
+        column = pc.if_else(formulas, pc.utf8_replace_slice(column, 0, 0, "'"), column)
     content = joined_bytes(column.drop_null())  # far quicker to search than each cell
-    # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-    if any(sign in content for sign in b"=+-@\t\r"):
-        formula = pc.match_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])")
-        number = pc.match_substring_regex(column, r"^[+-](\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?$")
-        marked = pc.utf8_replace_slice(column, 0, 0, "'")
-        column = pc.if_else(pc.and_not(formula, number), marked, column)
+    special = pc.not_equal(column, pc.utf8_trim_whitespace(column))  # a reader would trim it
     if any(mark.encode() in content for mark in _QUOTED):
-        special = pc.match_substring_regex(column, f"[{_QUOTED}]")
+        special = pc.or_(special, pc.match_substring_regex(column, f"[{_QUOTED}]"))
+    if pc.any(special).as_py():
         quote, nothing = pa.scalar('"', TEXT), pa.scalar("", TEXT)
         doubled = pc.replace_substring(column, '"', '""')
         quoted = pc.binary_join_element_wise(quote, doubled, quote, nothing)
         column = pc.if_else(special, quoted, column)
     return column
+
+
+def _formulas(column: pa.Array) -> pa.Array | None:
+    """The cells that a spreadsheet would run, unless an apostrophe came first. None if none."""
+    content = joined_bytes(column.drop_null())
+    if not any(sign in content for sign in b"=+-@\t\r"):
+        return None
+    formula = pc.match_substring_regex(column, r"^(\s*[=+\-@]|[\t\r])")
+    number = pc.match_substring_regex(column, r"^[+-](\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?$")
+    found = pc.and_not(formula, number)
+    return found if pc.any(found).as_py() else None
 
 
 def _typed_table(frame: pd.DataFrame) -> pa.Table:

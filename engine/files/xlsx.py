@@ -2,115 +2,118 @@
 
 import io
 import re
-import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
-from itertools import dropwhile, islice
-from typing import NamedTuple
+from pathlib import PurePath
+from xml.etree.ElementTree import ParseError, fromstring
+from zipfile import BadZipFile, ZipFile
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    CellError,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
+from python_calamine import SheetVisibleEnum as Shown
 
 from engine.common.errors import JoinlabError
 from engine.common.words import unknown
 from engine.files.content import check_bytes
-from engine.files.grid import HEAD_ROWS, Loaded, read_grid
-from engine.files.header import find_header
+from engine.files.grid import Loaded, first_rows, read_grid
+from engine.files.options import ReadOptions, ask
 from engine.tables.cells import cell_text
 from engine.tables.table import check_size, folded
 
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
+_LastRows = dict[tuple[type, ...], int]  # for each pattern of types, the last row that has it
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>/]{0,200}+(?!/)')
+# A formula whose value is the empty text has the type "str".
+_FORMULA = rb' r="(\w{1,17})"(?![^<>]{0,200}t="str")[^<>/]{0,200}+>\s*+<(?:\w+:)?f\b[^<]*+'
+_NO_VALUE = re.compile(_FORMULA + rb"(?:</[\w:]*f>\s*+)?+(?!<[\w:]*(?:v>[^<]|is>))")
 
 
-class _Sheet(NamedTuple):
-    title: str
-    cells: CalamineSheet
-    columns: list[str]
-
-
-def read_xlsx(data: bytes, name: str, source: str, wanted: str | None = None) -> Loaded:
+def read_xlsx(data: bytes, source: str, wanted: str | None, reading: ReadOptions) -> Loaded:
     """The `wanted` sheet, or else the first visible one that has rows and columns."""
-    with _opened(data, source) as book:
-        sheets = _sheets(book)
+    with _opened(data, source) as (book, archive):
         titles = {folded(title): title for title in book.sheet_names}
         if wanted is not None and folded(wanted) not in titles:
             raise JoinlabError(f"{source}: {unknown('sheet', wanted, book.sheet_names)}")
+        sheets = _sheets(book)
         if wanted is None and not sheets:
             raise JoinlabError(f"{source} is empty: none of its sheets has a cell with a value.")
-        title = sheets[0].title if wanted is None else titles[folded(wanted)]
-        loaded = (each.cells for each in sheets if each.title == title)
-        sheet = next(loaded, None) or book.get_sheet_by_name(title, load_merged_cells=False)
-    others = [other for other in sheets if other.title != title]
-    is_one_of_several = wanted or any(other.cells.height > 1 for other in others)
-    place = f"{source}:{title}" if is_one_of_several else source
-    name = name if wanted is None else title
-    text = set(range(sheet.end[1] + 1 if sheet.end else 0))
-    rows = _rows(sheet, text)
-    table, notes = read_grid(rows, name, place, lambda index: f"{place}, row {index + 1}", text)
-    table.elsewhere = {
-        folded(column): f"Sheet {title!r} was read, and sheet {other.title!r} has that column: "
-        f"choose it, in a command as {source}:{other.title}."
-        for other in reversed(others)
-        for column in filter(None, other.columns)
-    }
-    if others and wanted is None:
-        notes = (f"{source} has several sheets; {title!r} was read.", *notes)
-    return Loaded(table, notes)
+        title = next(iter(sheets)) if wanted is None else titles[folded(wanted)]
+        sheet = sheets.pop(title, None) or book.get_sheet_by_name(title, load_merged_cells=True)
+        place = f"{source}:{title}" if wanted or sheets else source
+        if not reading.formulas and (cell := _NO_VALUE.search(_sheet_xml(archive, title))):
+            doubt = f"{place}, cell {cell[1].decode()} has a formula with no stored value."
+            raise ask(f"{doubt} Excel stores one on saving.", "formulas", {"null": "read NULL"})
+
+    name, last_rows = title if wanted else PurePath(source).stem, _LastRows()
+    read = read_grid(_rows(sheet, last_rows), name, place, "row", reading)
+    table, body = read.table, [types for types, at in last_rows.items() if at > read.header]
+    for column, *types in zip(read.names, *body, strict=False):
+        if set(types) == {str}:
+            table.untyped -= {column}
+        elif datetime in types:  # calamine gives midnight as a bare date
+            cells = table.frame[column].str
+            table.frame[column] = cells.replace(r"^(\d{4}-\d\d-\d\d)$", r"\1 00:00:00", regex=True)
+    if not sheets or wanted:
+        return read
+    table.elsewhere = f"Sheet {title!r} of {source} was read, not {', '.join(sheets)[:99]}. "
+    table.elsewhere += f"A command names one as {source}:{next(iter(sheets))}."
+    return Loaded(table, (table.elsewhere, *read.notes))
 
 
-def sheets_with_data(data: bytes, source: str) -> list[str]:
-    with _opened(data, source) as book:
-        return [sheet.title for sheet in _sheets(book) if sheet.cells.height > 1]
+def sheet_names(data: bytes, source: str) -> list[str]:
+    """The sheets that have data, the likeliest first. A lone sheet is not read to find out."""
+    with _opened(data, source) as (book, _):
+        sheets = _sheets(book) if len(book.sheet_names) > 1 else {}
+        return [title for title, sheet in sheets.items() if sheet.height > 1]
 
 
 @contextmanager
-def _opened(data: bytes, source: str) -> Iterator[CalamineWorkbook]:
+def _opened(data: bytes, source: str) -> Iterator[tuple[CalamineWorkbook, ZipFile]]:
     try:
-        _check_extent(zipfile.ZipFile(io.BytesIO(data)), source)
-        yield CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError):
-        raise JoinlabError(
-            f"{source} is not a table, or is a damaged workbook. Save it again as xlsx or CSV."
-        ) from None
+        archive = ZipFile(io.BytesIO(data))
+        check_bytes(f"{source}, unpacked,", sum(part.file_size for part in archive.infolist()))
+        _check_extent(archive, source)
+        yield CalamineWorkbook.from_filelike(io.BytesIO(data)), archive
+    except (CalamineError, BadZipFile, zlib.error, RuntimeError, ParseError, KeyError):
+        raise JoinlabError(f"{source} is not a table, or is a damaged workbook.") from None
 
 
-def _sheets(book: CalamineWorkbook) -> list[_Sheet]:
+def _sheets(book: CalamineWorkbook) -> dict[str, CalamineSheet]:
     """The visible sheets that hold something, with covers and notes after the tables."""
-    found = []
-    for about in book.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
-            if head := list(islice(dropwhile(_is_blank, _rows(sheet)), HEAD_ROWS)):
-                found.append(_Sheet(sheet.name, sheet, find_header(head)[1]))
-    return sorted(found, key=lambda sheet: (sheet.cells.height < 2, sheet.cells.width < 2))
+    shown = (about.name for about in book.sheets_metadata if about.visible == Shown.Visible)
+    sheets = [book.get_sheet_by_name(title, load_merged_cells=True) for title in shown]
+    sheets.sort(key=lambda sheet: (sheet.height < 2, sheet.width < 2))
+    return {sheet.name: sheet for sheet in sheets if first_rows(_rows(sheet, {}))}
 
 
-def _rows(sheet: CalamineSheet, text: set[int] | None = None) -> Iterator[list[str]]:
-    """A column's position is taken out of `text` when it shows a cell that is not text."""
-    if sheet.start:
-        margin = [""] * sheet.start[1]  # so that messages count columns from A
-        for cells in sheet.iter_rows(preserve_errors=True):
-            if text:
-                text -= {at for at, c in enumerate(cells, len(margin)) if not isinstance(c, str)}
-            row = [_text(cell) for cell in cells]
-            yield margin + row if any(row) else []
+def _sheet_xml(archive: ZipFile, title: str) -> bytes:
+    sheets = fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+    ids = {v for s in sheets if s.get("name") == title for k, v in s.items() if k.endswith("}id")}
+    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    parts = (link.attrib["Target"] for link in links if link.get("Id") in ids)
+    return b"".join(archive.read(part[1:] if part[:1] == "/" else f"xl/{part}") for part in parts)
 
 
-def _is_blank(row: list[str]) -> bool:
-    return not "".join(row).strip()
+def _rows(sheet: CalamineSheet, last_rows: _LastRows) -> Iterator[list[str]]:
+    margin = [""] * (sheet.start or (0, 0))[1]  # so that messages count columns from A
+    # A cell that is merged down stores its value in its top row alone.
+    starts = {(top, left): bottom for (top, left), (bottom, _) in sheet.merged_cell_ranges}
+    merged: dict[int, tuple[int, object]] = {}  # by column: the last row, and the value
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    for at, cells in enumerate([*margin, *row] for row in (rows if sheet.start else ())):
+        if is_filled := cells.count("") < len(cells):
+            for column, cell in enumerate(cells if starts else ()):
+                if (at, column) in starts:
+                    merged[column] = starts[at, column], cell
+                elif column in merged and at <= merged[column][0]:
+                    cells[column] = merged[column][1]
+            last_rows[tuple(map(type, cells))] = at
+        yield list(map(_text, cells)) if is_filled else []
 
 
-def _check_extent(archive: zipfile.ZipFile, source: str) -> None:
+def _check_extent(archive: ZipFile, source: str) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell far away would exhaust memory."""
-    check_bytes(f"{source}, unpacked,", sum(part.file_size for part in archive.infolist()))
     for part in archive.namelist():
         last_row, letters = 0, {b"A"}
         for cell in _FILLED_CELL.finditer(archive.read(part) if part.endswith(".xml") else b""):

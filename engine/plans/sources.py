@@ -14,7 +14,7 @@ from engine.plans.join_tree import JoinTree
 from engine.runs.scenario import Scenario
 from engine.tables.graph import Graph
 from engine.tables.query import Query, table_query
-from engine.tables.table import Table
+from engine.tables.table import Table, as_table
 
 Names = str | Sequence[str] | None
 Source = str | Path | Graph | Mapping[str, pd.DataFrame] | Sequence[pd.DataFrame | Table] | None
@@ -57,8 +57,8 @@ def query_of(
             raise JoinlabError("This example has its own keys: leave out on.")
         return data, options
     if isinstance(data, Mapping):
-        return table_query([Table(name, frame) for name, frame in data.items()], on), options
+        return table_query([as_table(name, frame) for name, frame in data.items()], on), options
     if not isinstance(data, list | tuple):
         raise JoinlabError("Give a chain a list of DataFrames, or a dict of them by name.")
-    tables = [t if isinstance(t, Table) else Table(f"T{n}", t) for n, t in enumerate(data, 1)]
+    tables = [as_table(f"T{n}", table) for n, table in enumerate(data, 1)]
     return table_query(tables, on), options

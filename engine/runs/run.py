@@ -16,7 +16,7 @@ from engine.primitives.database import Database
 from engine.runs.layout import lay_out
 from engine.runs.scenario import Scenario
 from engine.tables.result import build_result
-from engine.tables.table import SIDES, Table
+from engine.tables.table import SIDES, Table, as_table
 from engine.trace.audit import Audit
 from engine.trace.events import EMITS, READS, WRITES, Action
 from engine.trace.ledger import Cause, Moment
@@ -170,17 +170,19 @@ def execute(scenario: Scenario) -> Run:
 
 
 def join(
-    left: pd.DataFrame | None = None, right: pd.DataFrame | None = None, **options: Any
+    left: pd.DataFrame | Table | None = None,
+    right: pd.DataFrame | Table | None = None,
+    **options: Any,
 ) -> Run:
     """Join two DataFrames, or with `example=` or `r_pages=` and `s_pages=` none at all."""
     if left is not None or right is not None:
-        if not (isinstance(left, pd.DataFrame) and isinstance(right, pd.DataFrame)):
+        if not (isinstance(left, pd.DataFrame | Table) and isinstance(right, pd.DataFrame | Table)):
             raise JoinlabError("Give two pandas DataFrames to join.")
-        options["inputs"] = (Table("R", left), Table("S", right))
+        options["inputs"] = (as_table("R", left), as_table("S", right))
     return Run(Scenario(**options))
 
 
-def operate(algorithm: str, *frames: pd.DataFrame, **options: Any) -> Run:
+def operate(algorithm: str, *frames: pd.DataFrame | Table, **options: Any) -> Run:
     """Run distinct or group-by on one DataFrame, a set operator on two, or three-way on three."""
-    tables = tuple(Table(SIDES[min(side, 2)], frame) for side, frame in enumerate(frames))
+    tables = tuple(as_table(SIDES[min(side, 2)], frame) for side, frame in enumerate(frames))
     return Run(Scenario(algorithm=algorithm, inputs=tables, **options))

@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import pandas as pd
@@ -31,9 +31,7 @@ class Table:
         if not isinstance(frame, pd.DataFrame):
             raise JoinlabError(f"{name} must be a DataFrame, not a {type(frame).__name__}.")
         self.name = name
-        # A reader fills these in, for the message about a missing column.
-        self.header_guess = ""
-        self.elsewhere: Mapping[str, str] = {}  # by folded name: where else the file has it
+        self.elsewhere = ""  # where else the file has columns, for the message about a missing one
         self.columns = [str(column) for column in frame.columns]
         self.untyped = frozenset(untyped).intersection(self.columns)
         check_size(name, *frame.shape)
@@ -105,15 +103,18 @@ class Table:
 
     def why_missing(self, name: str) -> str:
         """A sentence to append, if there is a likely cause."""
-        if folded(name) in self.elsewhere:
-            return f" {self.elsewhere[folded(name)]}"
         if name in self._index_names:
             return " That name is in the index: make it a column with reset_index()."
         top = self.frame.head(_HEADER_ROWS).to_numpy(object).flat
-        why = f" {self.header_guess}" if self.header_guess else ""
+        why = f" {self.elsewhere}" if self.elsewhere else ""
         if folded(name) in (folded(cell) for cell in top if isinstance(cell, str)):
-            why += " A cell has that text: if its row names the columns, remove the rows above it."
+            why += " A cell has that text: if its row names the columns, set header to that row."
         return why
+
+
+def as_table(name: str, given: "pd.DataFrame | Table") -> Table:
+    """A table that was read from a file keeps its own name."""
+    return given if isinstance(given, Table) else Table(name, given)
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

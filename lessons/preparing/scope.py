@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from engine.common.errors import JoinlabError
+from engine.common.errors import Ambiguous, JoinlabError
 from engine.common.words import unknown
 from engine.costs import Cost, cost
+from engine.files.options import DETECTED, ReadOptions
 from engine.files.reading import read_keys, read_pasted
 from engine.plans.examples import TREE_EXAMPLES
 from engine.plans.join_tree import JoinTree
@@ -16,6 +17,7 @@ from engine.plans.sources import chain
 from engine.runs.memory_budget import BUDGET, RunSource, source_of
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
+from engine.tables.table import Table
 from lessons.preparing import facts
 from lessons.reading.figures import Facts, evaluate
 from lessons.reading.source import Fields, LessonError, Text, at, expect
@@ -119,10 +121,19 @@ def _run(settings: dict[str, str]) -> RunSource:
     if "inputs" in options or [name[0] for name in given] not in ([], ["r", "s"]):
         raise JoinlabError("Give both tables: r-keys or r-table, and s-keys or s-table.")
     if given:
-        options["inputs"] = tuple(
-            _TABLES[name](options.pop(name), name[0].upper()).table for name in given
-        )
+        options["inputs"] = tuple(_table(name, options.pop(name)) for name in given)
     return source_of(Scenario(**options))
+
+
+def _table(option: str, text: str, reading: ReadOptions = DETECTED) -> Table:
+    """A lesson's format leaves no doubt: the names come first, and every other line is a row."""
+    try:
+        return _TABLES[option](text, option[0].upper(), reading).table
+    except Ambiguous as doubt:
+        plainest, *others = doubt.choices
+        if not others:
+            raise
+        return _table(option, text, reading.changed(**{doubt.setting: plainest}))
 
 
 @contextmanager

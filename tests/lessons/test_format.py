@@ -71,6 +71,14 @@ def test_own_tables_are_joined_and_shown_as_text(write):
     assert shown.html.count("&lt;b&gt;Ann") == 3 and "NULL" in shown.html
 
 
+def test_a_lessons_table_is_never_in_doubt(write):
+    left = "r-table: |\n      k,2024\n      a b,1\n      Total,7"
+    right = "s-keys: |\n      a b\n      c d"
+    text = HEAD.replace("example: first-spill", f"{left}\n    {right}\n    on: k=key")
+    [shown] = prepare(write(text + "```table\nrun: g\nshow: R, result\n```"), "cmu")
+    assert shown.html.count(">a b<") == 3 and shown.html.count(">Total<") == 1
+
+
 def test_a_key_keeps_its_leading_zeros(write):
     text = HEAD.replace("example: first-spill", "r-keys: 007, 12\n    s-keys: 007")
     [shown] = prepare(write(text + "{{ g.at('emit').key }} and {{ -1 / 1000 }}"), "cmu")

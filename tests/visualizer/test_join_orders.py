@@ -72,3 +72,11 @@ def test_uploaded_triples_are_compared_and_replayed(app, page):
     page.get_by_role("button", name="Replay").last.click()
     expect(page.get_by_role("slider", name="Step")).to_be_visible()
     expect(page.locator(".stage")).to_contain_text("R: p")
+
+
+def test_a_question_about_an_uploaded_table_is_answered_on_the_page(app, page):
+    Path("b.csv").write_text("k,j\n2,3\n2,4\nTotal,9")
+    page.goto(f"{app}/compare?view=chain&chain=tables&joined-on=k;j=id")
+    page.locator("input[type=file]").set_input_files(["a.csv", "b.csv", "c.csv"])
+    page.get_by_text("drop: it is left out").click()
+    expect(page.locator(".finding")).to_contain_text("Each order gives 1 row")

@@ -16,7 +16,7 @@ from engine.tables.table import Table
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-STAFF = "Staff\r\n\r\nName;DEPT\r\nJosé;1\r\nZoë;2\r\nBo;2\r\nCy;\r\n".encode("cp1252")
+STAFF = "Staff\r\n\r\nName;DEPT\r\nJosé;1\r\nZoë;2\r\nBo;2\r\nCy;\r\n".encode()
 DEPTS = b"dept,title\n1.0,Design\n2,Sales\n"
 
 
@@ -68,7 +68,7 @@ def shown_run(page):
 
 def test_uploaded_files_replay_and_travel_in_the_link(page, dialog, stranger):
     upload(dialog, "R", "staff.csv", STAFF)
-    expect(dialog).to_contain_text("line 3 holds the column names")
+    expect(dialog).to_contain_text("all above line 3")
     upload(dialog, "S", "depts.csv", DEPTS)
     expect(dialog).to_contain_text("DEPT = dept is compared as whole numbers")
     join(dialog)
@@ -163,9 +163,9 @@ def test_names_and_cells_stay_text(page, app):
     page.goto(f"{app}/?{urlencode(to_link(engine.Scenario(inputs=(table, table))))}")
     timeline(page).press("End")
     dialog = open_dialog(page)
-    upload(dialog, "R", "![](fetched).csv", f"{markup}\n{markup}\n".encode())
+    upload(dialog, "R", "![](fetched).csv", f"{markup}\n{markup}!\n".encode())
     expect(dialog).to_contain_text("![](fetched): 1")
-    upload(dialog, "S", "s.csv", f"{markup}\n{markup.upper()}\n".encode())
+    upload(dialog, "S", "s.csv", f"{markup}\n{markup.upper()}!\n".encode())
     expect(dialog.get_by_role("alert")).to_contain_text(markup)
     assert not [path for path in requests if "fetched" in path.lower()]
 
@@ -204,3 +204,132 @@ def test_a_stored_scenario_that_cannot_run_opens_to_be_mended(page, dialog):
     expect(dialog).to_contain_text("3 of 3 rows of R have a match in S")
     join(dialog)
     assert shown_run(page).scenario.inputs == tables
+
+
+def choose(dialog, text):
+    dialog.get_by_role("radiogroup").get_by_text(text).click()
+
+
+def test_open_questions_are_answered_beside_the_preview(page, dialog):
+    upload(dialog, "R", "r.csv", "ad,no\nIşık,1\nAyşe,2\n".encode("cp1254"))
+    upload(dialog, "S", "s.csv", "Işık,10\nAyşe,20\n".encode())
+    choose(dialog, "no row names the columns")
+    dialog.get_by_role("button", name="Join", exact=True).click()
+    expect(dialog).to_contain_text("Nothing to join yet")
+    dialog.get_by_role("combobox", name="Choose the encoding").click()
+    page.get_by_role("option", name="cp1254: Ayşe, Işık").click()
+    expect(dialog).to_contain_text("r: 2 rows")
+    for side, column in (("R", "ad"), ("S", "column 1")):
+        dialog.get_by_role("combobox", name=f"Key of {side}").click()
+        page.get_by_role("option", name=column).click()
+        dialog.get_by_text("Your tables", exact=True).click()
+    expect(dialog).to_contain_text("2 of 2 rows of R")
+    join(dialog)
+    assert sorted(shown_run(page).result["ad"]) == ["Ayşe", "Işık"]
+
+
+def test_a_header_can_be_set_unasked(page, dialog):
+    dialog.get_by_text("Paste", exact=True).click()
+    enter(dialog, "Table R, column names first", "ann,sales\nbob,ops")
+    expect(dialog).to_contain_text("R: 1 row")
+    dialog.get_by_role("button", name="How it is read").click()
+    page.get_by_role("combobox", name="Header row").click()
+    page.get_by_role("option", name="none").click()
+    expect(dialog).to_contain_text("R: 2 rows")
+    expect(dialog).to_contain_text("How it is read: header none")
+
+
+def test_a_wrong_file_does_not_replace_a_good_one(dialog):
+    upload(dialog, "R", "staff.csv", STAFF)
+    expect(dialog).to_contain_text("staff: 4")
+    upload(dialog, "R", "a.joinlab.json", save_scenario(engine.Scenario()))
+    expect(dialog).to_contain_text("a.joinlab.json is a scenario file")
+    expect(dialog).to_contain_text("Still using staff.csv")
+    expect(dialog).to_contain_text("staff: 4")
+
+
+def test_escape_keeps_typed_keys(page, dialog):
+    dialog.get_by_text("Type keys").click()
+    dialog.get_by_label("Keys of R").press_sequentially("1, 2, 6")
+    page.keyboard.press("Escape")
+    expect(dialog).to_be_hidden()
+    expect(open_dialog(page).get_by_label("Keys of R")).to_have_value("1, 2, 6")
+
+
+def click_cell(dialog, side, row, column):
+    grid = dialog.get_by_test_id("stDataFrame").nth("RS".index(side))
+    expect(grid.locator("canvas").first).to_be_visible()
+    dialog.page.wait_for_timeout(500)  # the canvas gives no sign of having been drawn
+    place = {"x": 80 + 100 * column, "y": 50 + 30 * row}
+    grid.hover(position=place)
+    grid.click(position=place, delay=100)
+    expect(grid.get_by_test_id(f"glide-cell-{column + 1}-{row}")).to_have_attribute(
+        "aria-selected", "true"
+    )
+
+
+def type_down(page, *cells):
+    """At a typist's pace, except that it waits for a busy machine to open each cell's editor."""
+    editor = page.locator("#portal textarea")
+    for cell in map(str, cells):
+        page.keyboard.type(cell[0])
+        expect(editor).to_be_focused()
+        page.keyboard.type(cell[1:], delay=150)
+        page.keyboard.press("Enter", delay=150)
+        expect(editor).to_have_count(0)
+        page.wait_for_timeout(150)
+
+
+def test_the_grid_keeps_all_that_is_typed_or_pasted(page, dialog):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    dialog.get_by_text("Edit a grid").click()
+    click_cell(dialog, "R", 1, 0)
+    type_down(page, *range(11, 21))
+    click_cell(dialog, "S", 0, 0)
+    page.evaluate(
+        "text => navigator.clipboard.writeText(text)", "key\tb\tc\td\te\tf\n20\t2\t3\t4\t5\t6"
+    )
+    page.keyboard.press("Control+v")
+    expect(dialog).to_contain_text("1 of 10 rows of R")
+    join(dialog)
+    left, right = shown_run(page).scenario.inputs
+    assert left.frame.key.tolist() == [*map(str, range(11, 21))]
+    assert right.columns == ["key", *"bcdef"]
+
+
+def test_mending_a_cell_changes_nothing_else(page, app):
+    staff = pd.DataFrame({"id": ["1", "2"], "name": ["Ann", " Bo "], "dept": ["2", "2"]})
+    depts = pd.DataFrame({"id": ["1", "2"], "title": ["Design", "Sales"]})
+    tables = Table("Staff", staff, ["id", "dept"]), Table("Depts", depts, ["id"])
+    stored = engine.Scenario(inputs=tables, on="dept=id", hash="k % 3", rows_per_page=1)
+    page.goto(f"{app}/?{urlencode(to_link(stored))}")
+    for name in ("Anne", "Ann", None):
+        before, dialog = page.url, open_dialog(page)
+        dialog.get_by_text("Edit a grid").click()
+        if name:
+            click_cell(dialog, "R", 1, 1)
+            type_down(page, name)
+        expect(dialog.get_by_test_id("glide-cell-2-1").first).to_have_text(name or "Ann")
+        join(dialog)
+        if name:
+            expect(page).not_to_have_url(before)
+        shown = shown_run(page).scenario
+        assert shown.inputs[0].frame.name.tolist() == [name or "Ann", " Bo "]
+        assert shown.changed(inputs=tables) == stored
+    assert shown == stored
+
+
+def test_the_type_of_a_key_is_asked_in_the_dialog_and_for_a_link(page, dialog, app):
+    dialog.get_by_text("Type keys").click()
+    for side in "RS":
+        enter(dialog, f"Keys of {side}", "3.1, 3.10")
+    choose(dialog, "text")
+    expect(dialog).to_contain_text("is compared as text")
+    join(dialog)
+    run = shown_run(page)
+    assert run.result_rows == 2
+
+    page.goto(f"{app}/?{urlencode(to_link(run.scenario.changed(key_type=None)))}")
+    choose(page, "number")
+    expect(timeline(page)).to_be_visible()
+    assert shown_run(page).result_rows == 4

@@ -39,7 +39,7 @@ def test_the_written_result_is_the_one_sql_gives(monkeypatch):
 
 def test_a_csv_runs_no_formula_and_keeps_its_numbers():
     main([*FILES, "--how", "full", "--output", "out.csv"])
-    with open("out.csv", newline="", encoding="utf-8") as file:
+    with open("out.csv", newline="", encoding="utf-8-sig") as file:
         header, *rows = csv.reader(file)
     assert header == ["dept", "'=name", "id", "title"]
     assert {row[1] for row in rows} == {"'=1+1", "-5", '\'@a,"b"\nc', "'-x", "\x9b2J", ""}

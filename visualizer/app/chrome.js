@@ -4,6 +4,8 @@ window.joinlabChrome ??= {
   keydown({ key, target }) {
     const dialog = target === document.body && document.querySelector("[data-testid=stDialog] [role=dialog]");
     if (dialog && key === "Escape") dialog.querySelector("[aria-label=Close]").click();
+    // A text box hands over its text when it is left, and Escape would close its dialog before that.
+    if (key === "Escape" && target.matches("[role=dialog] textarea")) target.blur();
   },
   // A field keeps its text when it is left, but a popover would close before that.
   pointerdown({ target }) {

@@ -9,7 +9,6 @@ from typing import Any
 from engine.common.errors import JoinlabError
 from engine.common.words import counted
 from engine.files.content import file_bytes
-from engine.files.reading import read_path
 from engine.files.run_tables import result_frames
 from engine.files.targets import Kind, atomic_write, check_targets, table_like
 from engine.files.triples import read_triples
@@ -21,6 +20,7 @@ from engine.plans.sources import Source, query_of
 from engine.runs.scenario import Scenario
 from visualizer.commands.flags import add_flags, given_flags
 from visualizer.commands.printing import aligned, first_rows, print_report, screen
+from visualizer.commands.table_files import add_reading_flags, read_tables
 
 HEADINGS = ("Join", "Rows", "Estimated", "Its I/O", "Pages written", "Comparisons")
 
@@ -37,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--output", metavar="FILE", help="write the result as .csv or .parquet")
     add("--generate", metavar="FILE", help="only write the social-graph example's triples")
     add_flags(parser, Scenario, skip=NOT_FOR_TREES)
+    add_reading_flags(parser)
 
 
 def main(args: Namespace) -> None:
@@ -46,7 +47,7 @@ def main(args: Namespace) -> None:
         return
     format = args.output is not None and table_format(args.output)
     check_targets([args.output] if format else [], args.files)
-    source, notes = _read(args.files)
+    source, notes = _read(args.files, args)
     query, options = query_of(source, path=args.path, **options)
     orders = compare_orders(query, **options) if args.orders else []
     tree = JoinTree(query, args.order, **options)
@@ -75,12 +76,12 @@ def _generate(args: Namespace) -> None:
     print(f"Wrote {len(lines):,} triples. Join them with --path {SOCIAL_PATH}")
 
 
-def _read(files: list[str]) -> tuple[Source, list[str]]:
+def _read(files: list[str], args: Namespace) -> tuple[Source, list[str]]:
+    tables, notes = read_tables(files if len(files) > 1 else [], args)
     if len(files) == 1:
         graph = read_triples(file_bytes(files[0]), Path(files[0]).name)
         return graph, list(graph.notes)
-    loaded = [read_path(path) for path in files]
-    return [one.table for one in loaded] or None, [note for one in loaded for note in one.notes]
+    return tables or None, notes
 
 
 def _summary(tree: JoinTree) -> list[list[str]]:

@@ -6,9 +6,9 @@ from typing import Any
 from engine.algorithms.operators import OPERATORS
 from engine.common.errors import JoinlabError
 from engine.files.content import file_bytes
-from engine.files.reading import read_path
 from engine.runs.scenario import Scenario
 from visualizer.commands.flags import add_flags, given_flags
+from visualizer.commands.table_files import add_reading_flags, read_tables
 
 
 def add_scenario_arguments(parser: ArgumentParser) -> None:
@@ -20,6 +20,7 @@ def add_scenario_arguments(parser: ArgumentParser) -> None:
         "or one scenario file. Name a sheet as book.xlsx:Sheet",
     )
     add_flags(parser, Scenario, skip={"inputs"})
+    add_reading_flags(parser)
 
 
 def scenario_options(args: Namespace) -> tuple[dict[str, Any], list[str]]:
@@ -33,9 +34,9 @@ def scenario_options(args: Namespace) -> tuple[dict[str, Any], list[str]]:
             "For more tables, use `joinlab chain`, or --algorithm three-way."
         )
     if len(args.files) > 1 or (len(args.files) == tables and not args.files[0].endswith(".json")):
-        loaded = [read_path(path) for path in args.files]
-        notes = [note for one in loaded for note in one.notes]
-        return {**flags, "inputs": tuple(one.table for one in loaded)}, notes
+        inputs, notes = read_tables(args.files, args)
+        return {**flags, "inputs": tuple(inputs)}, notes
+    read_tables([], args)  # refuses the settings for reading, which nothing would use
     if args.files:
         from engine.files.scenario_file import open_scenario
 

@@ -1,6 +1,8 @@
 import csv
 import io
-from datetime import date
+import re
+from datetime import date, datetime, timedelta
+from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
@@ -11,14 +13,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import engine
-from engine.common.errors import JoinlabError
-from engine.files.reading import read_bytes, read_keys, read_pasted, read_path, sheet_names
+from engine.common.errors import Ambiguous, JoinlabError
+from engine.files.options import ReadOptions
+from engine.files.reading import read_bytes, read_keys, read_pasted, read_path
 from engine.files.targets import check_targets
+from engine.files.writing import escaped_cell, write_table
+from engine.files.xlsx import sheet_names
 from engine.tables.cells import column_text
 
 ROWS = [["id", "name", "dept"], ["1", "José", "10"], ["2", "Lee, Ann", "NA"], ["3", "Zoë", None]]
 CLEAN = 'id,name,dept\n1,José,10\n2,"Lee, Ann",NA\n3,Zoë,\n'
 SEMICOLONS = "id;name;dept\n1;José;10\n2;Lee, Ann;NA\n3;Zoë;\n"
+MARKDOWN = "|id|name|dept|\n|-|:-:|-|\n|1|José|10|\n|2|Lee, Ann|NA|\n|3|Zoë||\n"
 
 
 def rows_of(loaded):
@@ -27,7 +33,15 @@ def rows_of(loaded):
     return [list(frame.columns), *map(list, zip(*columns, strict=True))]
 
 
-def workbook(*sheets, **cells):
+def lines(text):
+    return text.replace(" / ", "\n").encode() + b"\n"
+
+
+def read(data, **settings):
+    return rows_of(read_bytes(data, "a.csv", None, ReadOptions(**settings)))
+
+
+def workbook(*sheets, merged=(), **cells):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for rows in sheets:
         sheet = book.create_sheet()
@@ -35,6 +49,8 @@ def workbook(*sheets, **cells):
             sheet.append(row)
     for address, value in cells.items():
         sheet[address] = value
+    for cells in merged:
+        sheet.merge_cells(cells)
     book.save(file)
     return file.getvalue()
 
@@ -49,17 +65,17 @@ SAVED = {
     "semicolons": SEMICOLONS.encode(),
     "tabs in UTF-16": SEMICOLONS.replace(";", "\t").encode("utf-16"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
-    "Windows": SEMICOLONS.replace("\n", "\r\n").encode("cp1252"),
+    "Windows": SEMICOLONS.replace("\n", "\r\n").encode(),
     "old Mac line ends": CLEAN.replace("\n", "\r").encode(),
     "title": f"Staff\n{CLEAN}".encode(),
     "title with a comma": f"Staff, 2024\n\n{SEMICOLONS}".encode(),
     "title from a spreadsheet": f"Staff list,,\n,,\n{CLEAN},,\n".encode(),
     "export details": f"Exported,2024-01-31\nBy,Ann\n\n{CLEAN}".encode(),
     "title and details": f"Staff\nExported,2024-01-31\n\n{CLEAN}".encode(),
-    "details from a spreadsheet": f"Staff,,\nExported,2024-01-31,\nBy,Ann,\n{CLEAN}".encode(),
-    "details in any words": f"Firma,ACME,\n{CLEAN}".encode(),
+    "details from a spreadsheet": f"Staff,,\nExported,2024-01-31,\nBy:,Ann,\n{CLEAN}".encode(),
+    "Markdown": f"```\n{MARKDOWN}```\n".encode(),
     "xlsx with details": workbook([["Staff"], ["Exported", date(2024, 1, 31)], [], *ROWS]),
-    "xlsx with details and no gap": workbook([["Author:", "Ann"], ["Site", "Oslo"], *ROWS]),
+    "xlsx with details and no gap": workbook([["Author:", "Ann"], ["Site:", "Oslo"], *ROWS]),
     "sep line": f"sep=;\n{SEMICOLONS}".encode(),
     "empty rows": ("\n" + CLEAN.replace("\n", "\n  \n\n")).encode(),
     "padded": ' id , name ,dept\n1,  José\xa0, 10\n2, "Lee, Ann" ,NA \n3,Zoë, \n'.encode(),
@@ -87,21 +103,28 @@ def test_every_way_of_saving_gives_the_same_table_and_result(way):
     ("word", "encoding"),
     [
         ("£5", "cp1252"),
+        ("Muñoz", "cp1252"),
+        ("Işık", "cp1254"),
         ("Москва", "cp1251"),
-        ("Zażółć gęślą jaźń w Łodzi", "cp1250"),
+        ("Wałęsa", "cp1250"),
+        ("Müller", "mac-roman"),
         ("東京さくら", "cp932"),
     ],
 )
-def test_windows_code_pages_are_read_and_named(word, encoding):
-    loaded = read_bytes(f"k,v\n1,{word}\n".encode(encoding), "a.csv")
-    assert rows_of(loaded)[1] == ["1", word]
-    assert "save it as UTF-8" in loaded.notes[0]
+def test_a_code_page_is_asked_for_with_the_words_that_it_gives(word, encoding):
+    data = f"k,v\n1,{word}\n".encode(encoding)
+    with pytest.raises(Ambiguous, match="line 2") as asked:
+        read(data)
+    assert asked.value.setting == "encoding"
+    assert asked.value.choices[encoding] == word.rstrip("5")
+    assert read(data, encoding=encoding)[1] == ["1", word]
+    assert read(f"k,v\n1,{word}\n".encode(), encoding=encoding)[1] == ["1", word]
 
 
-def test_the_note_shows_every_letter_that_was_guessed():
-    text = "k,v\n1,José\n2,André\n3,São Paulo\n4,Muñoz\n"
-    (note,) = read_bytes(text.encode("cp1252"), "a.csv").notes
-    assert "'São', 'Muñoz'" in note
+def test_an_encoding_that_is_wrong_is_named():
+    for encoding, message in (("ascii", "line 2 is not ascii"), ("hex", "no encoding 'hex'")):
+        with pytest.raises(JoinlabError, match=message):
+            read(b"k\n\xe9", encoding=encoding)
 
 
 @pytest.mark.parametrize("rows", [24_999, 25_000, 25_001])
@@ -114,7 +137,20 @@ def test_a_long_file_is_read_to_its_last_line(rows):
 
 
 CELLS = st.sampled_from(
-    ["007", "1,5", "a;b", "x|y", 'say "hi" ok', "a\nb", "null", "'q'", "\\", None]
+    [
+        "007",
+        "1,5",
+        "a;b",
+        "x|y",
+        'say "hi" ok',
+        "a\nb",
+        "null",
+        "'q'",
+        "\\",
+        "a\r\nb",
+        'a "b" , c',
+        None,
+    ]
 )
 
 
@@ -131,8 +167,7 @@ def test_whatever_the_csv_module_writes_is_read_back(cells, separator):
         (",a\nx,p\ny,q\n", [["column 1", "a"], ["x", "p"], ["y", "q"]]),
         ("k,v\n\na,b\nc,d\n", [["k", "v"], ["a", "b"], ["c", "d"]]),
         ("Dept No,Name\n\nx,y\nz,w\n", [["Dept No", "Name"], ["x", "y"], ["z", "w"]]),
-        ("k,v,\na,b,c\nd,e,f\n", [["k", "v", "column 3"], ["a", "b", "c"], ["d", "e", "f"]]),
-        ("k,,\na,b,c\n", [["k", "column 2", "column 3"], ["a", "b", "c"]]),
+        ("id,2023\n1,5\n2,6\n", [["id", "2023"], ["1", "5"], ["2", "6"]]),
         ('k\n1\n""\n\na;b\n', [["k"], ["1"], [None], ["a;b"]]),
         ("k,v\n", [["k", "v"]]),
         (
@@ -142,54 +177,143 @@ def test_whatever_the_csv_module_writes_is_read_back(cells, separator):
                 *(["a", "1", None], ["b", "away", "ill"], ["c", "2", None], ["d", "3", None]),
             ],
         ),
-        ("k,2024-01-31\n\na,away\nb,1\n", [["k", "2024-01-31"], ["a", "away"], ["b", "1"]]),
+        ("k,v\n1,a\x01\n", [["k", "v"], ["1", "a\x01"]]),
     ],
 )
 def test_no_row_is_taken_for_a_title(text, expected):
     assert rows_of(read_bytes(text.encode(), "a.csv")) == expected
 
 
+SWALLOWING = 'k\tv / 1\t"open / 2\tb / 3\tpipe 12"'
+# Each has the setting, the place named, and the first column under each answer.
+OPEN = [
+    ("ann,10 / bob,20", "header", "line 1: '10'", {"none": "ann bob", "1": "bob"}),
+    ("10,sales / 20,ops", "header", "line 1: '10'", {"none": "10 20"}),
+    ("E101,Kumar / E103,Wess", "header", "'E101'", {"none": "E101 E103"}),
+    ("ann,ops / bob,ops", "header", "'ops'", {"none": "ann bob"}),
+    ("land,2023 / NO,5", "header", "'2023'", {"1": "NO"}),
+    ("tags / a;b / c;d", "header", "'tags'", {"1": "a;b c;d", "2": "c"}),
+    ("price / 1,5 / 2,5", "header", "'price'", {"1": "1,5 2,5"}),
+    ("k,v, / a,b,c / d,e,f", "header", "line 1", {"1": "a d", "2": "d"}),
+    ("Site,Oslo /  / k,v / 1,a / 2,b", "header", "line 1", {"3": "1 2"}),
+    ("Staff, / By:,Ann / Site,Oslo / , / k,v / 1,a / 2,b", "header", "line 3", {"5": "1 2"}),
+    ("Who,,Where, / id,name,dept,city / 1,a,2,b", "header", "'Who", {"2": "1"}),
+    ("a,b;c / x,y;z", "separator", "a.csv", {"comma": "x", "semicolon": "x,y"}),
+    (SWALLOWING, "quotes", "line 2", {"text": "1 2 3", "enclose": "1"}),
+    ('k,v,w / 1,"open,x / 2,b,y / 3,c,12"', "quotes", "line 2", {"text": "1 2 3"}),
+    ('k\tv / 1\t"Weird" Al', "quotes", "line 2", {"text": "1"}),
+    ("k,v / a,1 / b,4 / Total,6", "totals", "'Total'", {"keep": "a b Total", "drop": "a b"}),
+    ("k,v / a,1 / b,2 / Total,3", "totals", "'Total'", {"keep": "a b Total"}),
+    ("k,v / a,5 / Sum,5", "totals", "'Sum'", {"drop": "a"}),
+    ("k,v / a,x / Total,France", "totals", "'Total'", {"keep": "a Total"}),
+]
+
+
+@pytest.mark.parametrize(("text", "setting", "place", "answers"), OPEN)
+def test_what_the_file_leaves_open_is_asked_and_settled(text, setting, place, answers):
+    with pytest.raises(Ambiguous, match=rf"(?s){place}.*Set {setting} to") as asked:
+        read(lines(text))
+    assert asked.value.setting == setting and answers.keys() <= asked.value.choices.keys()
+    for answer, first_column in answers.items():
+        assert [
+            row[0] for row in read(lines(text), **{setting: answer})[1:]
+        ] == first_column.split()
+
+
 @pytest.mark.parametrize(
-    ("text", "doubt"),
+    ("text", "kept", "note"),
     [
-        ("1,2\n3,4\n", "row of numbers"),
-        ("k,v\na,1\nTotal,1\n", "does not hold the sums"),
-        ("Company,ACME,,\na,b,c,d\ne,f,g,h\n", "may be a title or export details"),
-        ("k,v\n,kg\n1,2\n3,4\n5,6\n", "units"),
-        ("Staff\nk,v\na,b\n", "line 2 holds the column names"),
+        ("film,id / Alien,10 / Heat,20 / Total Recall,30", 3, None),
+        ("k,v / a,1 / b,4 / c,5", 3, None),
+        ("k,v,w / a,0.1,x / b,0.2,y / Total,0.3,", 2, "left out"),
+        ("k,v,w / 1,n/a,5 / 2,4,5 / 3,7,5 / Grand total:,11,15", 3, "left out"),
+        ("Exported,2024-01-31 / k,v / 1,a / 2,b", 2, "above line 2"),
+        ("k,v / ,kg / 1,2 / 3,4 / 5,6", 4, "line 2 may hold units"),
     ],
 )
-def test_a_doubtful_row_is_pointed_out(text, doubt):
-    (note,) = read_bytes(text.encode(), "a.csv").notes
-    assert doubt in note
+def test_a_row_is_left_out_only_where_the_file_settles_it(text, kept, note):
+    table, notes, *_ = read_bytes(lines(text), "a.csv")
+    assert len(table) == kept and [note in each for each in notes] == [True] * bool(note)
 
 
-@pytest.mark.parametrize("above", ["Exported,2024-01-31\n", "Staff,\nBy:,Ann\nSite,Oslo\n,\n"])
-def test_details_as_wide_as_the_table_are_skipped(above):
-    loaded = read_bytes(f"{above}k,v\n1,a\n2,b\n".encode(), "a.csv")
-    assert rows_of(loaded) == [["k", "v"], ["1", "a"], ["2", "b"]]
-    with pytest.raises(JoinlabError, match=r"no column 'x'.*header was guessed: a.csv, line"):
-        loaded.table.column("x")
+def test_files_with_no_header_join_from_python(tmp_path):
+    (left := tmp_path / "a.csv").write_bytes(lines("ann,10 / bob,20"))
+    (right := tmp_path / "b.csv").write_bytes(lines("10,sales / 20,ops"))
+    tables = [engine.read(path, header="none") for path in (left, right)]
+    assert engine.join(*tables, on="column 2=column 1").result_rows == 2
+    with pytest.raises(JoinlabError, match="line 9 is empty"):
+        engine.read(left, header=9)
+
+
+QUOTED = ["  indented ", 'he said "hi" , ok', "a\r\nb", "\na", " ", "Zoë"]
+
+
+@pytest.mark.parametrize("cell", QUOTED)
+def test_a_quoted_cell_is_read_and_written_exactly(cell):
+    quoted = cell.replace('"', '""')
+    assert read(f'k,v\r\n 1 , "{quoted}" \r\n'.encode())[1] == ["1", cell]
+    write_table([pd.DataFrame({"k": [1], "v": [cell]})], file := io.BytesIO(), "csv")
+    assert read(file.getvalue())[1] == ["1", cell]
+
+
+def test_a_csv_gets_a_byte_order_mark_only_for_letters_beyond_ascii():
+    for last, expected in (("Zoë", "\ufeffk\na\nZoë\nb\n"), ("Zoe", "k\na\nZoe\nb\n")):
+        frames = [pd.DataFrame({"k": [cell]}) for cell in ("a", last, "b")]
+        write_table(frames, file := io.BytesIO(), "csv")
+        assert file.getvalue().decode() == expected
+    assert escaped_cell(pd.DataFrame({"k": ["-5", None, "=1+1"]})) == "=1+1"
+    assert escaped_cell(pd.DataFrame({"k": ["-5", "a-b"]})) is None
+
+
+def test_a_key_that_is_merged_down_is_in_each_of_its_rows():
+    rows = [
+        [],
+        [None, "k", "v"],
+        [None, 10, "a"],
+        *([None, None, v] for v in "bcd"),
+        [None, 2, "e"],
+    ]
+    found = read(workbook(rows, merged=["B3:B5", "B7:B8", "C7:C8"]))
+    assert [k for k, _ in found[1:]] == ["10", "10", "10", None, "2"]
+
+
+def test_a_remark_after_a_gap_does_not_make_a_header():
+    rows = [["Name", "Dept"], ["Ana", 10], ["Bo", 10], [], ["Cy", 20, "on leave"], ["Di", 20]]
+    assert [row[0] for row in read(workbook(rows))] == ["Name", "Ana", "Bo", "Cy", "Di"]
+
+
+def test_a_formula_with_no_stored_value_is_asked_about_on_its_own_sheet():
+    data = workbook([["k", "v"], [1, 2]], [["k", "v"], [1, "=A2*2"]])
+    assert read(data) == [["k", "v"], ["1", "2"]]
+    with pytest.raises(Ambiguous, match="Sheet2, cell B2 has a formula"):
+        read_bytes(data, "a.xlsx", "Sheet2")
+    loaded = read_bytes(data, "a.xlsx", "Sheet2", ReadOptions(formulas="null"))
+    assert rows_of(loaded)[1] == ["1", None]
 
 
 @pytest.mark.parametrize(
-    ("rows", "kept"),
-    [
-        ("a;0.1;x\nb;0.2;y\nTotal;0.3;", 2),
-        ("1;n/a;5\n2;4;5\n3;7;5\nGrand total:;11;15", 3),
-        ("a;1.200,50 €;\nb;3;\nSum;1.203,50 €;", 2),
-        ("a;1;5\nb;4;5\nTotal;5;11", 3),
-        ("a;1;x\nb;4;y\nTotal;5;France", 3),
-        ("Shell;1;\nBP;2;\nTotal;3;", 3),
-        ("a;0;\nb;0;\nTotal;0;", 3),
-        ("a;1;\nb;4;\nTotal;;", 3),
-        ("a;1;\nb;4;\nc;5;", 3),
-    ],
+    ("stored", "cell"), [("><f>A2*2</f><v>2</v>", "2"), (' t="str"><f>""</f><v></v>', None)]
 )
-def test_a_last_row_is_left_out_only_if_it_is_labelled_and_adds_up(rows, kept):
-    loaded = read_bytes(f"k;v;w\n{rows}\n".encode(), "a.csv")
-    assert len(loaded.table) == kept
-    assert any("left out" in note for note in loaded.notes) == (kept == rows.count("\n"))
+def test_a_formula_gives_its_stored_value(stored, cell):
+    with (
+        ZipFile(io.BytesIO(workbook([["k", "v"], [1, "=A2*2"]]))) as old,
+        ZipFile(file := io.BytesIO(), "w") as new,
+    ):
+        for part in old.namelist():
+            new.writestr(
+                part, re.sub('r="B2">.*?(?=</c>)', f'r="B2"{stored}', old.read(part).decode())
+            )
+    assert read(file.getvalue())[1] == ["1", cell]
+
+
+def test_a_sheet_types_its_columns():
+    hours = [datetime(2024, 3, 1) + timedelta(hours=n) for n in range(240)]
+    rows = [[2024], [], ["t", "day", "code", "n"], *([t, t.date(), "3.10", 1] for t in hours)]
+    table = read_bytes(workbook(rows), "a.xlsx").table
+    assert table.frame.iloc[0].tolist() == ["2024-03-01 00:00:00", "2024-03-01", "3.10", "1"]
+    assert list(filter(table.is_text, table.columns)) == ["code"]
+    text = read_bytes(lines(" / ".join(map(str, ["t", *hours]))), "b.csv").table
+    assert engine.join(table, text, on="t").result_rows == 240
 
 
 def test_a_sheet_can_be_named(tmp_path):
@@ -208,12 +332,6 @@ def test_a_sheet_can_be_named(tmp_path):
         read_bytes(SAVED["clean"], "a.csv", "Sheet3")
 
 
-def test_a_header_of_two_rows_is_pointed_out():
-    table = read_bytes(b"Who,,Where,\nid,name,Dept,city\n1,a,2,b\n", "a.csv").table
-    with pytest.raises(JoinlabError, match=r"no column 'dept'.*remove the rows above it"):
-        table.column("dept")
-
-
 BAD = {
     "is empty": b" \n,,\n",
     "is empty. It needs": b"",
@@ -222,7 +340,9 @@ BAD = {
     "row 3: columns 2 and 3 are both": workbook([[], [], [None, "k", "k"], [None, 1, 2]]),
     "line 4 has 1 cell where the header has 2": b'k,v\n1,"a\nb"\n2\n3,c\n',
     "line 2 has 3 cells where the header has 2": b"k,v\n1,a,x\n2,b,y\n",
-    "line 2 has 3 cells": b"k,v\na,b,x\nc,d,y\ne,f\n",
+    "line 3 has a cell of over 131,072": b"k,v\n1,a\n2," + b"x" * 140_000,
+    "is an old .xls": bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504),
+    "is a scenario file": b'{"format":"joinlab-scenario","version":1}',
     "line 3 has a quote that does not close": b'k,v\n1,a\n2,"b\n3,c\n',
     "is not a table": b"\x89PNG\r\n\x1a\n" + bytes(range(256)),
     "is not a table. Give": b'[{"k": 1, "v": 2}]',
@@ -257,12 +377,42 @@ def test_parquet_keeps_an_index_with_a_name(ids):
     ("text", "keys"),
     [
         ("3 1  4", ["3", "1", "4"]),
+        ("{1, 2, 6}", ["1", "2", "6"]),
+        ("R = ['a', 'b c']", ["a", "b c"]),
+        ("1 2 3\n4 5 6", [*"123456"]),
         ("3, , 04,", ["3", None, "04"]),
         ("New York\r\nOslo,\n\nRome", ["New York", "Oslo", "Rome"]),
     ],
 )
 def test_a_list_of_keys(text, keys):
     assert rows_of(read_keys(text, "R")) == [["key"], *([key] for key in keys)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id  full name\n1   Ann Lee\n22  Bo",
+        "| id | full name |\n|---|:--|\n| 1 | Ann Lee |\n| 22 | Bo |",
+        " id | full name\n----+----\n  1 | Ann Lee\n 22 | Bo",
+    ],
+)
+def test_a_table_pasted_from_a_page(text):
+    assert rows_of(read_pasted(text, "R")) == [["id", "full name"], ["1", "Ann Lee"], ["22", "Bo"]]
+
+
+@pytest.mark.parametrize(
+    ("reader", "text", "whole", "parted"),
+    [
+        (read_pasted, "id name\n1 Ann", [["1 Ann"]], [["1", "Ann"]]),
+        (read_keys, "1 200\n3 400", [["1 200"], ["3 400"]], [["1"], ["200"], ["3"], ["400"]]),
+        (read_keys, "a b\nc d", [["a b"], ["c d"]], [["a"], ["b"], ["c"], ["d"]]),
+    ],
+)
+def test_single_spaces_are_asked_about(reader, text, whole, parted):
+    with pytest.raises(Ambiguous, match="Set separator"):
+        reader(text, "R")
+    for separator, rows in (("none", whole), ("space", parted)):
+        assert rows_of(reader(text, "R", ReadOptions(separator=separator)))[1:] == rows
 
 
 def test_pasted_cells_keep_their_commas():

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 import engine
 from engine.files.links import to_link
 from engine.files.scenario_file import open_scenario
+from engine.tables.table import Table
 from tests.accessibility import serious_findings
 from tests.visualizer.exports import hostile
 from visualizer.scene.scene import picture
@@ -145,7 +146,7 @@ def test_users_text_stays_text(page, app, download):
     assert Image.open(download("This frame", "PNG")).width > 2000
     page.get_by_label("Steps in the animation").fill(f"{step - 2}-{step}")
     assert Image.open(download("Animation", "GIF")).n_frames == 3
-    with download("Result", "CSV").open(newline="", encoding="utf-8") as file:
+    with download("Result", "CSV").open(newline="", encoding="utf-8-sig") as file:
         cells = {cell for row in csv.reader(file) for cell in row}
     assert {"'=1+1", "'=cmd", hostile.VALUE} <= cells
     assert not hostile.planted(page)
@@ -166,3 +167,11 @@ def test_escape_closes_the_dialog_after_a_download(page, app, download):
     page.evaluate("document.activeElement.blur()")  # as a button does while it is busy
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_share_says_when_cells_are_escaped(page, app, download):
+    table = Table("T", pd.DataFrame({"k": ["Zoë"], "v": ["=1+1"]}))
+    link = to_link(engine.Scenario(inputs=(table, table), on="k"))
+    share(page, f"{app}/?{urlencode(link)}")
+    expect(page.get_by_role("dialog")).to_contain_text("such as =1+1 gets an apostrophe")
+    assert download("Result", "CSV").read_text("utf-8").startswith("\ufeffk,")

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.typing import UploadedFile
 
 from engine.common.errors import JoinlabError
-from engine.files.reading import read_bytes
 from engine.files.triples import read_triples
 from engine.plans.examples import TREE_EXAMPLES
 from engine.plans.join_tree import Order
@@ -16,8 +15,10 @@ from engine.plans.orders import Tried
 from engine.plans.sources import query_of
 from engine.tables.graph import Graph, local_name
 from engine.tables.query import Query
+from engine.tables.readings import KeyType
 from engine.tables.table import Table
 from visualizer.app.views.compare.controls import Compare
+from visualizer.app.views.questions import UploadedTable, read_asking
 
 TRIPLES, TABLES = "triples", "tables"
 SOURCES = {name: example.title for name, example in TREE_EXAMPLES.items()}
@@ -33,6 +34,7 @@ class Upload:
     names: str = ""
     notes: list[str] = field(default_factory=list)
     problem: str = ""
+    files: list[UploadedTable] = field(default_factory=list)
     tried: dict[tuple[str, Order], Tried] = field(default_factory=dict)
 
 
@@ -44,6 +46,8 @@ def controls(study: Compare) -> None:
         _uploader(chosen)
     if chosen == TABLES:
         study.text("joined_on", "Keys, with ; between joins", placeholder="sid; cid=id")
+        types = {name: name for name in get_args(KeyType)}
+        study.choice(st.selectbox, "key_type", "Key type", types, study.scenario.key_type[0])
     elif chosen == TRIPLES or TREE_EXAMPLES[chosen].path:
         usual = TREE_EXAMPLES[chosen].path if chosen in TREE_EXAMPLES else "follows,likes"
         study.text("path", "Path of predicates", placeholder=usual)
@@ -61,6 +65,7 @@ def current(study: Compare) -> tuple[Query, dict[str, Any], Upload] | None:
         raise JoinlabError(upload.problem)
     if upload.data is None:
         return None
+    given["key_type"] = scenario.given().get("key_type")
     on = options.joined_on.split(";") if options.joined_on else None
     return *query_of(upload.data, path=options.path, on=on, **given), upload
 
@@ -90,7 +95,9 @@ def _uploader(kind: str) -> None:
         on_change=read,
     )
     upload = _upload(kind)
-    if upload.data and not shown:
+    if upload.files:
+        _read_tables(upload)
+    if upload.names and not shown:
         st.text(f"Still using {upload.names}")
     if isinstance(upload.data, Graph):
         edges = upload.data.edges
@@ -102,12 +109,28 @@ def _uploader(kind: str) -> None:
 
 def _read(kind: str, files: list[UploadedFile]) -> Upload:
     names = ", ".join(file.name for file in files)
+    if kind == TABLES or not files:
+        tables = [UploadedTable(file.getvalue(), file.name, file.file_id) for file in files]
+        return Upload(names=names, files=tables)
     try:
-        if kind == TRIPLES and files:
-            graph = read_triples(files[0].getvalue(), names)
-            return Upload(graph, names, list(graph.notes))
-        loaded = [read_bytes(file.getvalue(), file.name) for file in files]
+        graph = read_triples(files[0].getvalue(), names)
     except JoinlabError as error:
         return Upload(problem=str(error))
-    notes = [note for one in loaded for note in one.notes]
-    return Upload([one.table for one in loaded] or None, names, notes)
+    return Upload(graph, names, list(graph.notes))
+
+
+def _read_tables(upload: Upload) -> None:
+    """There is no data while a question about one of the files is open."""
+    try:
+        entered = [read_asking(file.read, file.id) for file in upload.files]
+    except JoinlabError as error:
+        upload.problem = str(error)
+        return
+    loaded = [one for one, settled in entered if one and settled]
+    tables = [one.table for one in loaded]
+    upload.problem = (
+        "" if len(loaded) == len(entered) else "Choose how to read your files, on the left."
+    )
+    upload.notes = [note for one in loaded for note in one.notes]
+    if tables != upload.data:
+        upload.data, upload.tried = tables, {}

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from engine.common.errors import JoinlabError
+from engine.common.errors import Ambiguous, JoinlabError
 from engine.runs.memory_budget import BUDGET, source_of
 from visualizer.app.chrome import top_bar
 from visualizer.app.player.component import MODULE, player
 from visualizer.app.player.mounting import preload
+from visualizer.app.views.questions import ask
 from visualizer.app.views.replay import address
 from visualizer.app.views.replay.controls import show_controls
 from visualizer.app.views.replay.differences import differences_button
@@ -27,7 +28,13 @@ def show() -> None:
         show_controls(scenario)
     with messages:
         show_refusal()
-    run = BUDGET.run(scenario)
+    try:
+        run = BUDGET.run(scenario)
+    except Ambiguous as doubt:  # a link or a scenario file may leave the key's type open
+        if answer := ask(doubt, address.identity(scenario), remember=False):
+            address.restore(scenario.changed(**{doubt.setting: answer}), step)
+            st.rerun()
+        return
     with bar:
         differences_button(run)
         share_button(run, step)

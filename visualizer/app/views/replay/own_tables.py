@@ -1,22 +1,26 @@
 """The dialog in which a visitor brings their own tables."""
 
-from typing import Any
+from contextlib import suppress
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from engine.algorithms.operators.definition import Operator
-from engine.common.errors import JoinlabError
+from engine.common.errors import Ambiguous, JoinlabError
 from engine.common.words import counted
 from engine.files.links import fits_in_link
+from engine.runs.layout import lay_out
+from engine.runs.operator_keys import operator_columns
 from engine.runs.scenario import Scenario
 from engine.tables.cells import column_text
-from engine.tables.key_columns import key_text, suggest_key
-from engine.tables.keys import encode_keys
+from engine.tables.key_columns import key_columns, key_text, suggest_key
 from engine.tables.near_misses import few_matches_hint
+from engine.tables.readings import KeyType
 from engine.tables.table import SIDES, Table
 from visualizer.app.chrome import plain, show_error
+from visualizer.app.insides import DeltaGenerator
+from visualizer.app.views.questions import ask
 from visualizer.app.views.replay import address
 from visualizer.app.views.replay import table_sources as sources
 
@@ -66,6 +70,7 @@ def open_dialog(current: Scenario) -> None:
     except JoinlabError as error:
         show_error(error)
     else:
+        sources.forget_grids()
         st.rerun()
 
 
@@ -87,50 +92,90 @@ def _new_scenario(source: str, current: Scenario) -> tuple[Scenario, int] | None
     for side, column in zip(SIDES, st.columns(current.input_count), strict=False):
         with column:
             try:
-                loaded = SOURCES[source](side)
+                loaded, settled = SOURCES[source](side)
             except JoinlabError as error:
                 show_error(error)
                 continue
-            if loaded:
+            if loaded and source != "Edit a grid":
+                _preview(loaded.table, settled)
+            if loaded and settled:
                 tables.append(loaded.table)
-                if source != "Edit a grid":
-                    _preview(loaded.table)
                 if loaded.notes:
                     st.caption(plain(" ".join(loaded.notes)))
     if len(tables) < current.input_count:
         return None
-    on = _operator_key(current.operator, tables) if current.operator else _join_key(*tables)
-    if not on:
+    mended = _is_mended(current, tables)
+    if not (options := _key_options(current, tables, mended)):
         return None
-    options: dict[str, Any] = {name: getattr(current, name) for name in _CARRIED_OVER}
-    if max(map(len, tables)) <= _HASHED_BY_HAND_ROWS:
-        options["hash"] = "mod"
-    else:  # an example's few frames would only bury a large table in passes
-        options["memory"] = max(current.memory, Scenario.model_fields["memory"].default)
-    scenario = Scenario(inputs=tuple(tables), on=on, **options)
-    if not fits_in_link(scenario):
-        st.caption("These tables are too large for a link. To keep them, save a scenario file.")
-    return scenario, 0
-
-
-def _join_key(left: Table, right: Table) -> list[str]:
-    if len(left.columns) == len(right.columns) == 1:
-        pairs = [(left.columns[0], right.columns[0])]
+    if mended:  # every option stays
+        options = current.given() | options
     else:
-        suggested = [[name] for name in suggest_key(left, right) or ()]
-        pairs = [(r, s) for r, s in _choose_key([left, right], suggested or [[], []])]
-    if pairs:
-        _describe_key(left, right, pairs)
-    return [key_text([pair]) for pair in pairs]
+        options |= {name: getattr(current, name) for name in _CARRIED_OVER}
+        if max(map(len, tables)) <= _HASHED_BY_HAND_ROWS:
+            options["hash"] = "mod"
+        else:  # an example's few frames would only bury a large table in passes
+            options["memory"] = max(current.memory, Scenario.model_fields["memory"].default)
+    scenario = _with_key_settled(Scenario(**options | {"inputs": tuple(tables)}))
+    if scenario and not fits_in_link(scenario):
+        st.caption("These tables are too large for a link. To keep them, save a scenario file.")
+    return (scenario, 0) if scenario else None
 
 
-def _operator_key(operator: Operator, tables: list[Table]) -> list[str]:
-    usual = [table.columns if operator.whole_rows else table.columns[:1] for table in tables]
-    return ["=".join(names) for names in _choose_key(tables, usual, operator.name)]
+def _is_mended(current: Scenario, tables: list[Table]) -> bool:
+    """Whether these are the tables on the page, give or take some cells."""
+    before = current.inputs[: len(tables)]
+    same_columns = [table.columns for table in before] == [table.columns for table in tables]
+    return same_columns and max(map(len, tables)) <= 2 * max(
+        *map(len, before), _HASHED_BY_HAND_ROWS
+    )
+
+
+def _key_options(current: Scenario, tables: list[Table], mended: bool) -> dict[str, Any]:
+    """The options `on` and `key_type`, once the key is complete."""
+    if mended and not current.has_key:
+        return {"on": current.on}
+    usual = _usual_key(current, tables, mended)
+    *places, last = st.columns([3] * len(tables) + [2])
+    key = _choose_key(tables, usual, places, current.algorithm if current.operator else "join")
+    if not key:
+        return {}
+    # A stored key may have a type for each of its columns.
+    same_key = mended and key == list(zip(*usual, strict=True))
+    given = ",".join(current.key_type) if same_key else "auto"
+    types = list(dict.fromkeys([*get_args(KeyType), given]))
+    key_type = last.selectbox(
+        "Key type", types, types.index(given), **sources.remembered(f"key-type-{key}-{given}")
+    )
+    on = (
+        ["=".join(names) for names in key]
+        if current.operator
+        else [key_text([(r, s)]) for r, s in key]
+    )
+    return {
+        "on": current.on if same_key else on,
+        "key_type": None if key_type == "auto" else key_type,
+    }
+
+
+def _usual_key(current: Scenario, tables: list[Table], mended: bool) -> list[list[str]]:
+    """Each table's key columns, until the visitor chooses others."""
+    if mended:
+        with suppress(JoinlabError):  # a stored scenario may name a column that it lacks
+            key = (
+                operator_columns(current.operator, current.inputs, current.on)
+                if current.operator
+                else key_columns(tables[0], tables[1], current.on)
+            )
+            return [list(names) for names in zip(*key, strict=True)]
+    if operator := current.operator:
+        return [table.columns if operator.whole_rows else table.columns[:1] for table in tables]
+    if all(len(table.columns) == 1 for table in tables):
+        return [table.columns for table in tables]
+    return [[name] for name in suggest_key(*tables) or ()] or [[], []]
 
 
 def _choose_key(
-    tables: list[Table], usual: list[list[str]], purpose: str = "join"
+    tables: list[Table], usual: list[list[str]], places: list[DeltaGenerator], purpose: str
 ) -> list[tuple[str, ...]]:
     """Nothing until the key is complete. One that is still being chosen is no mistake."""
     shape = [table.columns for table in tables]  # other columns start from the usual key again
@@ -140,11 +185,9 @@ def _choose_key(
             names,
             default,
             placeholder="Choose one column or several",
-            **sources.remembered(f"{purpose}-{side}-{shape}"),
+            **sources.remembered(f"{purpose}-{side}-{shape}-{usual}"),
         )
-        for side, names, default, column in zip(
-            SIDES, shape, usual, st.columns(len(tables)), strict=False
-        )
+        for side, names, default, column in zip(SIDES, shape, usual, places, strict=False)
     ]
     if not all(chosen):
         st.text("Now choose each table's key: the column whose values are compared.")
@@ -155,7 +198,7 @@ def _choose_key(
     return []
 
 
-def _preview(table: Table) -> None:
+def _preview(table: Table, settled: bool = True) -> None:
     head = table.frame.iloc[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS]
     cells = {name: column_text(column).to_pylist() for name, column in head.items()}
     st.dataframe(
@@ -165,13 +208,22 @@ def _preview(table: Table) -> None:
         row_height=28,
         placeholder="NULL",
     )
-    st.caption(plain(f"{table.name}: {counted(len(table), 'row')}"))
+    size = f"{table.name}: {counted(len(table), 'row')}"
+    st.caption(plain(size) if settled else "With the first choice, it would start like this.")
 
 
-def _describe_key(left: Table, right: Table, pairs: list[tuple[str, str]]) -> None:
-    keys = encode_keys([left, right], pairs)
-    r, s = (np.bincount(codes[codes >= 0], minlength=keys.distinct) for codes in keys.codes)
-    matching = f"{r[s > 0].sum():,} of {len(left):,} rows of R have a match in S."
-    st.text(" ".join([*keys.readings, matching]))
-    if hint := few_matches_hint(left, right, pairs, keys):
-        st.warning(plain(hint))
+def _with_key_settled(scenario: Scenario) -> Scenario | None:
+    """Say how the keys compare. Where that is in doubt, nothing until the visitor has chosen."""
+    try:
+        inputs = lay_out(scenario.changed(where=None) if scenario.has_key else scenario)
+    except Ambiguous as doubt:
+        answer = ask(doubt, f"key-{scenario.on}")
+        return _with_key_settled(scenario.changed(**{doubt.setting: answer})) if answer else None
+    if scenario.has_key and not scenario.operator:
+        keys, (left, right) = inputs.keys, inputs.tables
+        r, s = (np.bincount(codes[codes >= 0], minlength=keys.distinct) for codes in keys.codes)
+        matching = f"{r[s > 0].sum():,} of {len(left):,} rows of R have a match in S."
+        st.text(" ".join([*keys.readings, matching]))
+        if hint := few_matches_hint(left, right, [(a, b) for a, b in inputs.columns], keys):
+            st.warning(plain(hint))
+    return scenario

@@ -14,18 +14,19 @@ from engine.common.words import clipped, counted
 from engine.files.links import TooLargeForLink, to_link
 from engine.files.run_tables import event_frames, result_frames
 from engine.files.scenario_file import SUFFIX, save_scenario
-from engine.files.writing import write_table
+from engine.files.writing import escaped_cell, write_table
 from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.tables.cells import cell_text
-from visualizer.app.chrome import show_error, showing_errors
+from visualizer.app.chrome import plain, show_error, showing_errors
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.player import saver
 from visualizer.app.player.current_step import pause_and_ask
 from visualizer.exports.handout import handout_html
 from visualizer.exports.offline import player_html
 from visualizer.exports.steps import GIF, PLAYER, Allowance, written
+from visualizer.scene.state.per_run import per_run
 
 MOST_CELLS = 20_000_000  # a download is held in memory, where the command writes a piece at a time
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 100, 60, 80
@@ -74,6 +75,13 @@ def _offer(run: Run, step: int) -> None:
 
     columns = sum(len(table.columns) for table in run.inputs.tables)
     _table(tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
+    if cell := _escaped_cell(run):
+        tables.caption(
+            plain(
+                f"In CSV, a cell such as {clipped(cell, 30)} gets an apostrophe in front, "
+                "so that no spreadsheet runs it as a formula. Parquet changes no cell."
+            )
+        )
     _first_rows(tables, run)
     columns = len(run.trace.to_frame(0, 1).columns)
     _table(tables, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
@@ -140,6 +148,11 @@ def _table(
         _download(
             row, label, f"{stem}.{format}", partial(_table_file, run.scenario, source, format)
         )
+
+
+@per_run
+def _escaped_cell(run: Run) -> str | None:
+    return next(filter(None, (escaped_cell(table.frame) for table in run.inputs.tables)), None)
 
 
 def _first_rows(place: DeltaGenerator, run: Run) -> None:
