@@ -19,7 +19,7 @@ from engine.common.words import unknown
 from engine.files.content import check_bytes
 from engine.files.grid import Loaded, first_rows, read_grid
 from engine.files.options import ReadOptions, ask
-from engine.tables.cells import cell_text
+from engine.tables.cells import cell_text, number_text
 from engine.tables.table import check_size, folded
 
 _LastRows = dict[tuple[type, ...], int]  # for each pattern of types, the last row that has it
@@ -132,5 +132,5 @@ def _text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()  # as the sheet shows it, and saves it in CSV
     if isinstance(cell, float):  # the decimal that was typed, not the nearest binary fraction
-        return format(Decimal(repr(cell).removesuffix(".0")), "f")
+        return number_text(Decimal(repr(cell).removesuffix(".0")))
     return str(cell_text(cell) if isinstance(cell, datetime) else cell)

@@ -191,10 +191,10 @@ class _Spellings:
         first = self.texts[0].as_py()
         if not matching(self.texts[:1], TIME)[0] or first.endswith(" 00:00:00"):
             return False
-        shape = re.sub(r"\d", r"\\d", first[:16]) + re.sub(r"^:\d\d", r":\\d\\d", first[16:])
-        return (
-            first_mismatch(self.texts, f"^{shape.replace('+', '[+]').replace('.', '[.]')}$") is None
-        )
+        # Times have one format if they differ only in the digits of the date and the clock.
+        end = 19 if first[16:17] == ":" else 16
+        shape = re.sub(r"\d", r"\\d", first[:end]) + re.escape(first[end:])
+        return first_mismatch(self.texts, f"^{shape}$") is None
 
     def _only_values_match(self, kind: KeyType, fits: Mask) -> bool:
         """Whether the sides share no spelling, but may share values.

@@ -50,6 +50,7 @@ def saved(frame, path):
         (typed(pd.Categorical(VERSIONS)), typed(pd.Series([*VERSIONS, None], dtype=object)), 2),
         (typed(["3.1", "3.2"]), typed(["3.10", "3.2"]), 1),
         (csv([*VERSIONS, "4"]), csv(["4"]), 1),  # both readings give this row
+        (csv(["2024-03-01 09:00:00.5 UTC"]), csv(["2024-03-01 09:00:00.5 UTC"]), 1),
         (csv(["7e+999", "7e-999"]), csv(["70e+998", "0." + "0" * 998 + "7"]), 2),
         (typed([1e300, 1e-300]), csv(["1e+300", "1e-300"]), 2),
         (csv(["2024-03-01", "2024-03-01T01:00", "?"]), typed(HOURS["at"]), 2),
@@ -154,7 +155,7 @@ def test_every_order_of_a_chain_has_the_same_rows(tables):
     assert len(set(map(rows, permutations([1, 2])))) == 1
 
 
-@pytest.mark.parametrize("format", ["parquet"])
+@pytest.mark.parametrize("format", ["xlsx", "parquet"])
 def test_typed_files(format, tmp_path, capsys):
     left, right = (saved(HOURS, tmp_path / name) for name in (f"a.{format}", "b.csv"))
     out = tmp_path / "out.csv"
