@@ -177,7 +177,10 @@ class _Spellings:
         zoned = is_time & matching(self.texts, ZONED_TIME) if is_time.any() else is_time
         if not (zoned.any() and (is_time & ~zoned).any()):
             return None
-        with_zone, without = self._placed(zoned.argmax()), self._placed((is_time & ~zoned).argmax())
+        with_zone, without = (
+            f"{self._cell(code)} in {self._place(code)}"
+            for code in (zoned.argmax(), (is_time & ~zoned).argmax())
+        )
         return Doubt(
             f"{with_zone} has a time zone, and {without} has none.",
             {"time": "a time with no zone is in UTC", "text": "only equal spellings match"},
@@ -232,9 +235,10 @@ class _Spellings:
             if repeats.max() > 1:
                 one, other = codes[value_of[codes] == repeats.argmax()][:2]
                 first, second = self._cell(one), self._cell(other)
+                here, there = self._place(one, suspect), self._place(other, suspect)
+                start = first if here == there else f"{first} in {here}"
                 return Doubt(
-                    f"{self._placed(one, suspect)} and {self._placed(other, suspect)} are one "
-                    f"{kind}, but two texts.",
+                    f"{start} and {second} in {there} are one {kind}, but two texts.",
                     {"text": f"{first} and {second} differ", kind: f"{first} equals {second}"},
                     value.codes,
                 )
@@ -258,14 +262,16 @@ class _Spellings:
 
     def _why_text(self, is_number: Mask) -> str:
         odd = self.texts[int(is_number.argmin())].as_py() if len(is_number) else ""
+        if not is_number.any() and re.match(TIME, odd):
+            return "because no date or time is spelled in two ways"
         padded = odd.removeprefix("-").replace(".", "", 1).isdecimal() and "0" in odd[:2]
         return f"because {odd[:40]!r} {'has a leading zero' if padded else 'is not a plain number'}"
 
     def _cell(self, code: int | np.intp) -> str:
         return repr(self.texts[int(code)].as_py()[:40])
 
-    def _placed(self, code: int | np.intp, among: Mask | None = None) -> str:
-        """A cell and a column that has it, which is that of `among` if there is one."""
+    def _place(self, code: int | np.intp, among: Mask | None = None) -> str:
+        """A column that has this cell, which is that of `among` if there is one."""
         found = [(s, has) for s, has in zip(self.sides, self._present, strict=True) if has[code]]
         side, _ = max(found, key=lambda each: each[1] is among)
-        return f"{self._cell(code)} in {side.place}"
+        return side.place
