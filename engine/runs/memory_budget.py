@@ -38,7 +38,8 @@ class MemoryBudget:
         self._alive: WeakKeyDictionary[Run, int] = WeakKeyDictionary()
         self._named: WeakValueDictionary[Hashable, Run] = WeakValueDictionary()
         self._kept: OrderedDict[Hashable, Run] = OrderedDict()  # the longest unused comes first
-        self._lock, self._queue, self._drawing = RLock(), Lock(), RLock()
+        self._lock, self._drawing = RLock(), RLock()
+        self._large_queue, self._small_queue = Lock(), Lock()
 
     @property
     def used(self) -> int:
@@ -98,15 +99,28 @@ class MemoryBudget:
         """Large runs queue, or one visitor's sweep would take the room each time it came free."""
         if not self._is_large(size):
             yield
-        elif self._queue.acquire(timeout=self.patience):
+        elif self._large_queue.acquire(timeout=self.patience):
             try:
                 yield
             finally:
-                self._queue.release()
+                self._large_queue.release()
         else:
             raise _busy()
 
     def _make(self, scenario: Scenario, size: int) -> Run:
+        # Small runs queue for room only, so that a slow one holds up no other.
+        with nullcontext() if self._is_large(size) else self._small_queue:
+            self._wait_for_room(size)
+        try:
+            run = execute(scenario)
+            with self._lock:
+                self._alive[run] = run_bytes(run)
+            return run
+        finally:
+            with self._lock:
+                self._being_made -= size
+
+    def _wait_for_room(self, size: int) -> None:
         deadline = monotonic() + self.patience
         while not self._reserve(size):
             if is_late := monotonic() > deadline:
@@ -116,14 +130,6 @@ class MemoryBudget:
                 raise _busy()
             if self.used + size > self.total:
                 sleep(0.1)
-        try:
-            run = execute(scenario)
-            with self._lock:
-                self._alive[run] = run_bytes(run)
-            return run
-        finally:
-            with self._lock:
-                self._being_made -= size
 
     def _reserve(self, size: int) -> bool:
         """Let go of kept runs, and take the room if that has freed enough."""

@@ -113,6 +113,7 @@ async def open_page(address, page, parameters):
             )
             if reply.HasField("script_finished"):
                 break
+    assert not (refusal and "example" in parameters), "a student's small run was refused"
     return time.perf_counter() - start, refusal
 
 
