@@ -28,10 +28,8 @@ def split_sheet(path: str | Path) -> tuple[Path, str | None]:
 
 def check_bytes(source: str, size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
-        raise JoinlabError(
-            f"{source} holds more than the limit of {limits.MAX_FILE_BYTES:,} bytes. "
-            "Keep only the rows and columns that you need."
-        )
+        problem = f"{source} holds more than the limit of {limits.MAX_FILE_BYTES:,} bytes."
+        raise JoinlabError(f"{problem} Keep only the rows and columns that you need.")
 
 
 def decoded(data: bytes, encoding: str, source: str) -> str:

@@ -33,7 +33,7 @@ def read_csv(data: bytes, name: str, source: str, reading: ReadOptions) -> Loade
     if reading.encoding and not "".join(found).startswith("utf"):
         found = [reading.encoding]
     if not found:
-        raise JoinlabError(f"{source} is not a table: it has NUL bytes. If it is, set encoding.")
+        raise JoinlabError(f"{source} is not a table, but binary. If it is text, set encoding.")
     if found[1:] and len({hash(data.decode(encoding, "replace")) for encoding in found}) > 1:
         start = len(re.split(rb"[\x80-\xff]", data, maxsplit=1)[0])
         sample = re.findall(rb"[A-Za-z\x80-\xff]+", data[max(start - 12, 0) : start + 20_000])
@@ -47,8 +47,8 @@ def read_csv(data: bytes, name: str, source: str, reading: ReadOptions) -> Loade
 
 def read_delimited(text: str, name: str, source: str, reading: ReadOptions) -> Loaded:
     if _DOCUMENT.match(text):
-        kind = "a scenario file" if "joinlab-scenario" in text[:200] else "not a table"
-        raise JoinlabError(f"{source} is {kind}. Give a CSV, TSV, xlsx or Parquet file here.")
+        kind = "a scenario file: open it as one" if "joinlab-scenario" in text else "not a table"
+        raise JoinlabError(f"{source} is {kind}. Give a table as CSV, TSV, xlsx or Parquet.")
     text = _MARKDOWN_RULE.sub(r"\1", _FENCE.sub(r"\1", text))
     separator = reading.separator or _separator(text[:100_000], source, reading)
     if separator == "space":  # where there are wider gaps, single spaces lie within cells

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, tee
+from itertools import compress, islice, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -20,13 +20,14 @@ from engine.tables.table import Table, check_names, check_size
 HEAD_ROWS = 50
 EDGE = "\uffff"  # cells are trimmed, except between two of these, which no text uses
 _BATCH_CELLS = 50_000
+_KEEP_OR_DROP = {"keep": "it is a row like the others", "drop": "it is left out"}
 _TOTAL = re.compile(r"(?i)(grand |sub-?)?(totals?|sum) ?:?")
 
 
 class Loaded(NamedTuple):
     table: Table
     notes: tuple[str, ...] = ()  # what was left out, or may not be what it was taken for
-    header: int = -1  # the index of the row that names the columns
+    header: int = -1  # the index of the last row above the table's own
     names: tuple[str, ...] = ()  # by position, with those of empty columns that were left out
 
 
@@ -55,14 +56,19 @@ def read_grid(
     names = tuple(cell or f"column {number}" for number, cell in enumerate(header, 1))
     check_names(f"{place} {at + 1}", names)
 
+    notes = [f"{source}: all above {unit} {at + 1}, the header, was skipped."] * (at > min(head))
+    if looks_like_units(head, at + 1) and reading.units != "keep":
+        if not reading.units and not next(compress(head[at + 1], header), ""):  # and no first cell
+            raise ask(f"{place} {at + 2} may hold units.", "units", _KEEP_OR_DROP)
+        fate = "is left out" if reading.units else "is joined as a row"
+        notes.append(f"{place} {at + 2} may hold units, and {fate}.")
+        at += bool(reading.units)
     batches, kept = [], 0
     for cells in _batches(islice(enumerate(rows, 1), at + 1, None), header, place):
         batches.append(_trimmed(cells, names))
         check_size(source, kept := kept + len(batches[-1]), len(names))
     read = pa.concat_tables(batches).combine_chunks()
     read = read.select([n for n, given in enumerate(header) if given or read[n].null_count < kept])
-    notes = [f"{source}: all above {unit} {at + 1}, the header, was skipped."] * (at > min(head))
-    notes += [f"{place} {at + 2} may hold units. It is joined."] * looks_like_units(head, at + 1)
     if kept and _ends_in_totals(read, source, reading):
         read = read.slice(0, kept - 1)
         notes.append(f"{source}: the last row holds totals, and was left out.")
@@ -74,16 +80,14 @@ def _batches(rows: Iterator[tuple[int, Row]], header: Row, place: str) -> Iterat
     width, cells = len(header), list[str]()
     named = max((number for number, cell in enumerate(header, 1) if cell), default=width)
     for number, row in rows:
-        if len(row) != width:
-            if not "".join(row).strip():
-                continue
+        if len(row) != width and "".join(row).strip():
             if len(row) < named or "".join(row[width:]).strip():
                 found = f"{counted(len(row), 'cell')} where the header has {named}"
                 shown = " | ".join(row).replace(EDGE, "")[:60]
                 fix = "Mend or remove it. If the table was misread, set header or separator."
                 raise JoinlabError(f"{place} {number} has {found}: {shown!r}. {fix}")
             row = [*row, *[""] * width][:width]
-        cells += row
+        cells += row if len(row) == width else ()
         if len(cells) >= _BATCH_CELLS:
             yield cells
             cells = []
@@ -107,7 +111,7 @@ def _ends_in_totals(read: pa.Table, source: str, reading: ReadOptions) -> bool:
     if reading.totals == "drop" or (others and all(map(_ends_in_sum, others))):
         return True
     doubt = f"{source}: the last row starts with {label!r}, but may not be the sum of the others."
-    raise ask(doubt, "totals", {"keep": "it is a row like the others", "drop": "it is left out"})
+    raise ask(doubt, "totals", _KEEP_OR_DROP)
 
 
 def _ends_in_sum(column: pa.Array) -> bool:

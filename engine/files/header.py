@@ -40,8 +40,8 @@ def find_header(head: dict[int, Row], place: str) -> int:
 
 def looks_like_units(head: dict[int, Row], at: int) -> bool:
     """Whether this row has no value, and stands over a column of several."""
-    units = any(len(column) > 3 and _names_values(column) for column in _columns(head, at))
-    return units and at in head and not any(map(_VALUE.fullmatch, head[at]))
+    units = at in head and any(len(c) > 3 and _names_values(c) for c in _columns(head, at))
+    return units and not any(map(_VALUE.fullmatch, head[at]))
 
 
 def _spans(head: dict[int, Row], at: int) -> bool:

@@ -7,18 +7,19 @@ from pydantic import Field
 from engine.common.errors import Ambiguous
 from engine.common.options import Options, option
 
-Line = Annotated[str, Field(pattern="^([1-9][0-9]{0,5}|none)$", coerce_numbers_to_str=True)]
+_LINE = Field(pattern="^([1-9][0-9]{0,5}|none)$", coerce_numbers_to_str=True)
 Separator = Literal["tab", "semicolon", "comma", "bar", "space", "none"]
 
 
 class ReadOptions(Options):
     """Whatever is left unset has to be settled by the file itself."""
 
-    header: Line | None = option(None, "the line or row that names the columns, or none")
+    header: Annotated[str, _LINE] | None = option(None, "the line that names the columns, or none")
     encoding: str | None = option(None, "of a file that is not Unicode, such as cp1252")
     separator: Separator | None = option(None, "tab, semicolon, comma, bar, space or none")
     quotes: Literal["enclose", "text"] | None = option(None, "enclose cells, or are text")
     totals: Literal["keep", "drop"] | None = option(None, "keep or drop a last row labelled Total")
+    units: Literal["keep", "drop"] | None = option(None, "keep or drop a first row of units")
     formulas: Literal["null"] | None = option(None, "null, for those with no stored value")
 
 

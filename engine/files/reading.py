@@ -53,11 +53,10 @@ def read_bytes(
 def read_pasted(text: str, name: str, reading: ReadOptions = DETECTED) -> Loaded:
     """Cells copied from a spreadsheet or a page, or CSV."""
     lines = text.strip().splitlines()[:HEAD_ROWS] or [""]
-    if not reading.separator and "\t" in text:
-        reading = reading.changed(separator="tab")
-    elif not reading.separator and not re.search("[,;|]", lines[0]):
-        # A spreadsheet leaves the commas in a lone column unquoted.
-        reading = reading.changed(separator="space" if _parted_by_spaces(lines, name) else "none")
+    # A spreadsheet copies with tabs, and leaves the commas in a lone column unquoted.
+    if not reading.separator and ("\t" in text or not re.search("[,;|]", lines[0])):
+        mark = "tab" if "\t" in text else "space" if _parted_by_spaces(lines, name) else "none"
+        reading = reading.changed(separator=mark)
     return read_delimited(text, name, name, reading)
 
 

@@ -32,13 +32,12 @@ _NO_VALUE = re.compile(_FORMULA + rb"(?:</[\w:]*f>\s*+)?+(?!<[\w:]*(?:v>[^<]|is>
 def read_xlsx(data: bytes, source: str, wanted: str | None, reading: ReadOptions) -> Loaded:
     """The `wanted` sheet, or else the first visible one that has rows and columns."""
     with _opened(data, source) as (book, archive):
-        titles = {folded(title): title for title in book.sheet_names}
-        if wanted is not None and folded(wanted) not in titles:
-            raise JoinlabError(f"{source}: {unknown('sheet', wanted, book.sheet_names)}")
-        sheets = _sheets(book)
-        if wanted is None and not sheets:
+        sheets, titles = _sheets(book), {folded(title): title for title in book.sheet_names}
+        title = next(iter(sheets), None) if wanted is None else titles.get(folded(wanted))
+        if title is None and wanted is None:
             raise JoinlabError(f"{source} is empty: none of its sheets has a cell with a value.")
-        title = next(iter(sheets)) if wanted is None else titles[folded(wanted)]
+        if title is None:
+            raise JoinlabError(f"{source}: {unknown('sheet', str(wanted), book.sheet_names)}")
         sheet = sheets.pop(title, None) or book.get_sheet_by_name(title, load_merged_cells=True)
         place = f"{source}:{title}" if wanted or sheets else source
         if not reading.formulas and (cell := _NO_VALUE.search(_sheet_xml(archive, title))):

@@ -53,6 +53,13 @@ def enter(dialog, label, text):
     dialog.get_by_label(label).blur()
 
 
+def add_to_key(dialog, **columns):
+    for side, column in columns.items():
+        dialog.get_by_role("combobox", name=f"Key of {side}").click()
+        dialog.page.get_by_role("option", name=column).click()
+        dialog.get_by_text("Your tables", exact=True).click()
+
+
 def join(dialog):
     dialog.get_by_role("button", name="Join", exact=True).click()
     expect(dialog).to_be_hidden()
@@ -131,10 +138,7 @@ def test_a_key_of_several_columns_with_other_names(page, dialog):
     upload(dialog, "R", "r.csv", b"year,code\n1,a\n1,b\n2,a\n")
     expect(dialog).to_contain_text("r: 3")
     upload(dialog, "S", "s.csv", b"year,tag\n1,a\n2,b\n")
-    for side, column in (("R", "code"), ("S", "tag")):
-        dialog.get_by_role("combobox", name=f"Key of {side}").click()
-        page.get_by_role("option", name=column).click()
-        dialog.get_by_text("Your tables", exact=True).click()
+    add_to_key(dialog, R="code", S="tag")
     expect(dialog).to_contain_text("1 of 3 rows of R")
     join(dialog)
     assert shown_run(page).inputs.columns == [("year", "year"), ("code", "tag")]
@@ -219,10 +223,7 @@ def test_open_questions_are_answered_beside_the_preview(page, dialog):
     dialog.get_by_role("combobox", name="Choose the encoding").click()
     page.get_by_role("option", name="cp1254: Ayşe, Işık").click()
     expect(dialog).to_contain_text("r: 2 rows")
-    for side, column in (("R", "ad"), ("S", "column 1")):
-        dialog.get_by_role("combobox", name=f"Key of {side}").click()
-        page.get_by_role("option", name=column).click()
-        dialog.get_by_text("Your tables", exact=True).click()
+    add_to_key(dialog, R="ad", S="column 1")
     expect(dialog).to_contain_text("2 of 2 rows of R")
     join(dialog)
     assert sorted(shown_run(page).result["ad"]) == ["Ayşe", "Işık"]

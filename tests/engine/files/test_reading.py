@@ -204,6 +204,7 @@ OPEN = [
     ('k\tv / 1\t"Weird" Al', "quotes", "line 2", {"text": "1"}),
     ("k,v / a,1 / b,4 / Total,6", "totals", "'Total'", {"keep": "a b Total", "drop": "a b"}),
     ("k,v / a,1 / b,2 / Total,3", "totals", "'Total'", {"keep": "a b Total"}),
+    ("k,v / ,kg / 1,2 / 3,4 / 5,6", "units", "line 2", {"drop": "1 3 5"}),
     ("k,v / a,5 / Sum,5", "totals", "'Sum'", {"drop": "a"}),
     ("k,v / a,x / Total,France", "totals", "'Total'", {"keep": "a Total"}),
 ]
@@ -228,7 +229,7 @@ def test_what_the_file_leaves_open_is_asked_and_settled(text, setting, place, an
         ("k,v,w / a,0.1,x / b,0.2,y / Total,0.3,", 2, "left out"),
         ("k,v,w / 1,n/a,5 / 2,4,5 / 3,7,5 / Grand total:,11,15", 3, "left out"),
         ("Exported,2024-01-31 / k,v / 1,a / 2,b", 2, "above line 2"),
-        ("k,v / ,kg / 1,2 / 3,4 / 5,6", 4, "line 2 may hold units"),
+        ("k,v / no.,kg / 1,2 / 3,4 / 5,6", 4, "line 2 may hold units"),
     ],
 )
 def test_a_row_is_left_out_only_where_the_file_settles_it(text, kept, note):
@@ -314,6 +315,13 @@ def test_a_sheet_types_its_columns():
     assert list(filter(table.is_text, table.columns)) == ["code"]
     text = read_bytes(lines(" / ".join(map(str, ["t", *hours]))), "b.csv").table
     assert engine.join(table, text, on="t").result_rows == 240
+
+
+def test_a_row_of_units_in_a_sheet_leaves_the_keys_numbers():
+    left = read_bytes(workbook([["k", "w"], ["no.", "kg"], [1, 5], [2, 6], [3, 7]]), "a.xlsx")
+    right = read_bytes(lines("k / 1.0 / 2.0 / 3.0"), "b.csv")
+    assert engine.join(left.table, right.table, on="k").result_rows == 3
+    assert "row 2 may hold units" in left.notes[0]
 
 
 def test_a_sheet_can_be_named(tmp_path):

@@ -52,6 +52,7 @@ def open_dialog(current: Scenario) -> None:
         default=next(iter(SOURCES)),
         **sources.remembered("source"),
     )
+    notice = top.empty()  # beside the button, as a question may be below the fold
     # Never disabled: a text box hands over its text only when the click takes the focus from it.
     pressed = top.button("Join", type="primary", width=120, key="own-join")
     chosen = None
@@ -62,7 +63,7 @@ def open_dialog(current: Scenario) -> None:
     if not pressed:
         return
     if chosen is None:
-        st.caption("Nothing to join yet: complete or correct what is above.")
+        notice.caption("Nothing to join yet: complete or correct what is below.")
         return
     show = address.restore if source == SCENARIO_FILE else address.use
     try:

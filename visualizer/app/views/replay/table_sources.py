@@ -38,6 +38,7 @@ _SETTINGS = {
     "header": ["none", *map(str, range(1, HEAD_ROWS + 1))],
     "separator": get_args(Separator),
     "encoding": CODE_PAGES,
+    "units": ("keep", "drop"),
     "totals": ("keep", "drop"),
 }
 
@@ -72,7 +73,7 @@ def from_paste(side: str) -> Entered:
     )
     if not text.strip():
         return NOTHING
-    reading = _settings(f"paste-{side}", ["header", "separator", "totals"])
+    reading = _settings(f"paste-{side}", ["header", "separator", "units", "totals"])
     return read_asking(partial(read_pasted, text, side), f"paste-{side}", reading)
 
 
@@ -146,7 +147,9 @@ def _read_edited(grid: pd.DataFrame, side: str, shown: Table | None) -> Loaded:
     cells = zip(grid.index, grid.iloc[:, :width].to_numpy().tolist(), strict=True)
     rows: list[list[str]] = [row if any(row) or at in nulls else [] for at, row in cells]
     name = side if shown is None else shown.name
-    loaded = read_grid(rows, name, side, "row", ReadOptions(header="1", totals="keep"))
+    loaded = read_grid(
+        rows, name, side, "row", ReadOptions(header="1", units="keep", totals="keep")
+    )
     if shown is not None:
         loaded.table.untyped -= set(filter(shown.is_text, shown.columns))
     return loaded
@@ -175,7 +178,7 @@ def _read_upload(upload: UploadedTable, side: str) -> Entered:
     if upload.data.startswith(ZIP):
         from engine.files.xlsx import sheet_names
 
-        names = ["header", "totals"]
+        names = ["header", "units", "totals"]
         if len(sheets := _once(upload, sheet_names)) > 1:
             sheet = st.selectbox(f"Sheet of {side}", sheets, **remembered(f"sheet-{upload.id}"))
     key = f"{upload.id}-{sheet}"
