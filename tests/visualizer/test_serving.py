@@ -125,5 +125,5 @@ def test_no_tab_holds_on_to_its_run(page):
             race = page.context.new_page()
             race.goto(f"{address}/compare?view=race&seed={seed}")
             expect(race.get_by_role("button", name="Play").first).to_be_visible()
-        page.goto(f"{address}/?example=textbook")
-        expect(page.get_by_role("alert")).to_contain_text("Use fewer rows")
+        race.goto(f"{address}/?example=textbook")
+        expect(race.get_by_role("alert")).to_contain_text("Use fewer rows")
