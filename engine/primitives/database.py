@@ -16,8 +16,9 @@ from engine.machine.matching import KEEPS, Matcher
 from engine.machine.settings import Settings
 from engine.machine.storage import BufferPool, File, Lease, Wish
 from engine.trace.events import EMITS, Action
-from engine.trace.ledger import Ledger, Moment
+from engine.trace.ledger import Ledger
 from engine.trace.loop import Loop
+from engine.trace.moments import Moment
 from engine.trace.recording import Deferred, Phase, Section, Transfers
 from engine.trace.segment import Segment
 from engine.trace.series import Part
@@ -64,9 +65,11 @@ class Database:
     def fits(self, file: File) -> bool:
         return file.pages <= self.budget.room
 
-    def now(self, action: Action | None = None) -> Moment:
-        """The next such action; with none, the next section, or the decision that has led to it."""
-        return Moment(self.section - (self._just_decided and action is None), action)
+    def now(self, action: Action | None = None, nth: int = 0) -> Moment:
+        """The nth such action to come; with none, the next section or the decision for it."""
+        if action is None:
+            return Moment(self.section - self._just_decided)
+        return Moment(self.section, frozenset({action}), nth)
 
     @property
     def output(self) -> Wish:

@@ -19,7 +19,7 @@ from engine.tables.result import build_result
 from engine.tables.table import SIDES, Table, as_table
 from engine.trace.audit import Audit
 from engine.trace.events import EMITS, READS, WRITES, Action
-from engine.trace.ledger import Cause, Moment
+from engine.trace.ledger import Cause
 from engine.trace.statements import Fields
 
 
@@ -48,7 +48,7 @@ class Run:
         self.io = self.counts["read"] + self.counts["spill"] + self.counts["write"]
         self.result_rows = self.counts["emit"]
         self.peak_frames = db.pool.peak
-        self._causes = db.ledger.differences(self.io - self.cost.io, self.algorithm.keeps_resident)
+        self.causes = db.ledger.differences(self.io - self.cost.io, self.algorithm.keeps_resident)
 
     def __repr__(self) -> str:
         return f"<{self.algorithm.title}: {self.result_rows:,} rows, {self.io:,} I/Os>"
@@ -110,8 +110,8 @@ class Run:
     def differences(self) -> list[Difference]:
         """Measured I/O is the formula's plus the sum of these."""
         found = []
-        for cause, io, moment in self._causes:
-            step = self._step(moment)
+        for cause, io, moment in self.causes:
+            step = moment.step(self.trace)
             stage = self.trace.phase_at(step).stage
             found.append(Difference(cause.label, io, cause.why(io), step, stage))
         return sorted(found, key=lambda difference: difference.step)
@@ -129,7 +129,7 @@ class Run:
             "tested": counts.get(Action.TEST_BIT, 0),
             "dropped": counts.get(Action.DROP_FILTERED, 0),
             "false_positives": bits.false_positives(tested) if counts.get(Action.TEST_BIT) else 0,
-            "io_saved": -sum(io for cause, io, _ in self._causes if cause is Cause.FILTER),
+            "io_saved": -sum(io for cause, io, _ in self.causes if cause is Cause.FILTER),
         }
 
     def to_json(self) -> dict[str, Any]:
@@ -146,7 +146,7 @@ class Run:
                 "text": self.cost.formula,
                 "derived": self.cost.derived,
             },
-            "differences": [{"cause": cause.label, "io": io} for cause, io, _ in self._causes],
+            "differences": [{"cause": cause.label, "io": io} for cause, io, _ in self.causes],
             **({"filter": self.filter_report} if self.filter_report else {}),
             **self.algorithm.report(self.scenario, self.trace),
         }
@@ -158,11 +158,6 @@ class Run:
             return [np.where(side == each, row, other) for each in (0, 1)]
         firsts = np.array([self.inputs.first_row(each) for each in range(3)])
         return list(np.sort([row + firsts[side], other, emits["third"]], axis=0) - firsts[:, None])
-
-    def _step(self, moment: Moment) -> int:
-        start = self.trace.step_of(moment.section)
-        shown = moment.action and self.trace.seek(frozenset({moment.action}), start - 1)
-        return min(shown or start, len(self.trace) - 1)
 
 
 def execute(scenario: Scenario) -> Run:

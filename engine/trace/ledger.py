@@ -7,14 +7,16 @@ do not add up is an error.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
 
 from engine.common.rounding import ceil_div
+from engine.common.words import counted
 from engine.costs import Plan
 from engine.machine.storage import File
-from engine.trace.events import Action
+from engine.trace.events import WRITES
+from engine.trace.moments import Moment
 
 
 class Cause(Enum):
@@ -79,37 +81,40 @@ class Cause(Enum):
         return self._why.format(fewer="fewer" if io > 0 else "more")
 
 
-class Moment(NamedTuple):
-    """A section of the trace, and the action from there on that shows the cause."""
-
-    section: int
-    action: Action | None = None
-
-
 class Unbalanced(RuntimeError):
     """Rows or pages that no cause accounts for. That is a fault in the algorithm."""
+
+
+@dataclass
+class _Pass:
+    """What was really written of one input, where the formula plans a pass."""
+
+    rows: int = 0
+    empty: int = 0  # slots, on the last page of each file
+    left: Counter[Cause] = field(default_factory=Counter)  # rows that were not written
+    last: File | None = None
+    part_filled: Moment | None = None  # the first write of such a page
 
 
 class Ledger:
     def __init__(self, plan: Plan, inputs: tuple[File, ...]) -> None:
         self._plan, self._inputs = plan, inputs
         self.planned_passes = [len(passes) for passes in plan.writes]
-        self._amounts: dict[Cause, int] = defaultdict(int)
-        self._first: dict[Cause, Moment] = {}
         self.copies = [1] * len(inputs)  # of each input that the formula plans to write
-        # Each by input and pass: the rows written, the empty slots on each file's last page, and
-        # the rows that were not written.
-        self._written, self._empty = Counter[tuple[int, int]](), Counter[tuple[int, int]]()
-        self._left: dict[tuple[int, int], Counter[Cause]] = defaultdict(Counter)
+        self._amounts = Counter[Cause]()
+        self._first: dict[tuple[Cause, bool], Moment] = {}  # where each costs, and where it saves
+        self._blamed: dict[Cause, Moment] = {}
+        self._passes: dict[tuple[int, int], _Pass] = defaultdict(_Pass)  # by input and level
+        self._leaving: dict[tuple[int, Cause], Moment] = {}  # by input: where its first rows left
 
     def add(self, cause: Cause, io: int, moment: Moment) -> None:
         if io:
             self._amounts[cause] += io
-            self._first.setdefault(cause, moment)
+            self._first.setdefault((cause, io > 0), moment)
 
     def blame(self, cause: Cause, moment: Moment) -> None:
         """From here on the run cannot keep in memory the share that the formula plans."""
-        self._first.setdefault(cause, moment)
+        self._blamed.setdefault(cause, moment)
 
     def read(self, file: File, scans: int, cause: Cause, moment: Moment) -> None:
         """All the scans of one file. The formula expects one, if a pass wrote it."""
@@ -122,56 +127,77 @@ class Ledger:
             return
         side, level = files[0].input, files[0].level
         if level > self.planned_passes[side]:
-            self.add(unplanned, 2 * sum(file.pages for file in files), Moment(moment.section))
+            self.add(unplanned, 2 * sum(file.pages for file in files), moment)
             return
-        self._written[side, level] += sum(map(len, files))
-        if empty := sum(-len(file) % file.rows_per_page for file in files):
-            self._empty[side, level] += empty
-            self._first.setdefault(Cause.PART_FILLED, moment)
+        done = self._passes[side, level]
+        done.rows, done.last = done.rows + sum(map(len, files)), files[-1]
+        for file in files:
+            if empty := -len(file) % file.rows_per_page:
+                done.empty += empty
+                if not done.part_filled:
+                    page = {"file": file.number, "page": file.pages - 1}
+                    done.part_filled = Moment(moment.section, WRITES, fields=page)
 
     def leave(self, file: File, rows: int, cause: Cause, moment: Moment) -> None:
         """These rows of `file` are not written again."""
-        if file.level < self.planned_passes[file.input] and (rows or cause is Cause.OVERFLOW):
-            self._left[file.input, file.level + 1][cause] += rows
-            self._first.setdefault(cause, moment)
+        if rows and file.level < self.planned_passes[file.input]:
+            self._passes[file.input, file.level + 1].left[cause] += rows
+            self._leaving.setdefault((file.input, cause), moment)
 
     def leave_whole(self, files: Iterable[File], cause: Cause, moment: Moment) -> None:
         for file in files:
             self.leave(file, len(file.rows), cause, moment)
 
     def differences(self, io: int, resident: bool) -> list[tuple[Cause, int, Moment]]:
-        """The causes of `io`, which is what the run took beyond the formula.
+        """Close the ledger, and list the causes of `io`: what the run took beyond the formula.
 
         `resident` says that the formula keeps some rows in memory in each pass.
         """
-        amounts = defaultdict(int, self._amounts)
         shortfall = Cause.RESIDENT if resident else Cause.FIT_SOONER
         upsets = (Cause.OVERFLOW, Cause.MEMORY_CHANGED, Cause.WRONG_ESTIMATE)
-        shortfall = next((cause for cause in upsets if cause in self._first), shortfall)
+        shortfall = next((cause for cause in upsets if cause in self._blamed), shortfall)
         for file in self._inputs:
-            for cause, pages in self._beyond_plan(file, shortfall):
-                amounts[cause] += 2 * pages  # each page that a pass writes is also read back
-        if left_over := io - sum(amounts.values()):
+            self._close(file, shortfall)
+        if left_over := io - self._amounts.total():
             raise Unbalanced(f"No cause accounts for {left_over:,} I/Os.")
-        found = [(cause, io, self._first.get(cause, Moment(0))) for cause, io in amounts.items()]
-        return sorted((each for each in found if each[1]), key=lambda each: each[2].section)
+        found = [
+            (cause, io, self._blamed.get(cause) or self._first[cause, io > 0])
+            for cause, io in self._amounts.items()
+            if io
+        ]
+        return sorted(found, key=lambda each: each[2].section)
 
-    def _beyond_plan(self, file: File, shortfall: Cause) -> Iterator[tuple[Cause, int]]:
+    def _close(self, file: File, shortfall: Cause) -> None:
         """For each pass over an input: from the planned pages to the written, a cause at a time."""
         side, size = file.input, file.rows_per_page
-        gone = {cause: 0 for cause in Cause if cause in self._first}
+        gone = {cause: 0 for cause in Cause if (side, cause) in self._leaving}
         for level, planned in enumerate(self._plan.writes[side], 1):
-            rows = len(file) * self.copies[side]
+            done, rows = self._passes[side, level], len(file) * self.copies[side]
             pages = ceil_div(rows, size)
-            yield shortfall if planned < pages else Cause.PART_FILLED, pages - planned
+            beyond = Counter({shortfall if planned < pages else Cause.PART_FILLED: pages - planned})
             for cause in gone:
-                gone[cause] += self._left[side, level][cause]
+                gone[cause] += done.left[cause]
                 rows -= gone[cause]
-                yield cause, ceil_div(rows, size) - pages
+                beyond[cause] += ceil_div(rows, size) - pages
                 pages = ceil_div(rows, size)
-            if (written := self._written[side, level]) != rows:
+            if done.rows != rows:
                 raise Unbalanced(
-                    f"Pass {level} wrote {written:,} rows of {file.name}, not {rows:,}."
+                    f"Pass {level} wrote {done.rows:,} rows of {file.name}, not {rows:,}."
                 )
             # In one file, these rows would have left some slots empty too.
-            yield Cause.PART_FILLED, (self._empty[side, level] - (pages * size - rows)) // size
+            beyond[Cause.PART_FILLED] += (done.empty - (pages * size - rows)) // size
+            for cause, extra in beyond.items():
+                moment = done.part_filled if cause is Cause.PART_FILLED and extra > 0 else None
+                if cause is not Cause.RESIDENT or not done.last:
+                    moment = moment or self._leaving.get((side, cause))
+                # Each page that a pass writes is also read back, which doubles it.
+                self.add(cause, 2 * extra, moment or _end_of(done, file, planned))
+
+
+def _end_of(done: _Pass, file: File, planned: int) -> Moment:
+    """Some causes show only in how much a whole pass has written."""
+    if done.last is None:
+        return Moment(0)
+    pages = counted((done.rows + done.empty) // file.rows_per_page, "page")
+    seen = f"The pass has written {pages} of {file.name}, and the formula plans {planned:,}."
+    return Moment(done.last.sealed, nth=-1, seen=seen)

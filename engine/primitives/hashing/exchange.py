@@ -42,9 +42,12 @@ def exchange(db: Database, file: File, batch: Batch) -> list[File]:
 
     nulls, copies = len(file) - len(routes.live), 1 if batch.hash else workers
     db.ledger.copies[side] = copies
-    db.ledger.wrote(files, Cause.OVERSIZED, db.now(Action.FLUSH))
+    db.ledger.wrote(files, Cause.OVERSIZED, db.now())
     db.ledger.leave(file, nulls * copies, Cause.NULLS, db.now(Action.DROP_NULL))
-    db.ledger.leave(file, len(routes.live) * copies - len(rows), Cause.COPIED, db.now())
+    second_copy = db.now(
+        Action.BUFFER, int(np.argmax(np.diff(routes.sent, prepend=-1, append=-2) == 0))
+    )
+    db.ledger.leave(file, len(routes.live) * copies - len(rows), Cause.COPIED, second_copy)
 
     def statements() -> list[Statement]:
         return _Routes(db, scan, batch).statements(files)

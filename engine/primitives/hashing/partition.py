@@ -65,11 +65,13 @@ def _partition_file(
     loop, counts = db.carry_out(lambda: again().statements(files), scan.statements(files))
 
     note_drops(db, file, counts)
-    db.ledger.wrote(files, split.unplanned, db.now(Action.FLUSH))
+    db.ledger.wrote(files, split.unplanned, db.now())
     if scan.overflow is not None:
-        db.ledger.leave(file, 0, Cause.OVERFLOW, db.now(Action.DECIDE))
+        db.ledger.blame(Cause.OVERFLOW, db.now(Action.DECIDE))
     elif resident:
-        db.ledger.leave(file, len(scan.staying), resident.cause, db.now(Action.CHAIN))
+        db.ledger.leave(
+            file, len(scan.staying), resident.cause, db.now(Action.PROBE if built else Action.CHAIN)
+        )
     if resident and resident.is_partition_0:
         batch.resident_frames = resident.frames
         batch.resident_rows[side] = len(scan.staying) * (scan.overflow is None)

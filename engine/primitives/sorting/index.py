@@ -11,6 +11,7 @@ import numpy as np
 
 from engine.common.arrays import Ints, spread, stable_order
 from engine.common.rounding import ceil_div
+from engine.common.words import counted
 from engine.machine.inputs import Inputs
 from engine.machine.matching import Candidates, Matches
 from engine.machine.storage import File, Lease, Wish
@@ -23,7 +24,7 @@ from engine.trace.events import Action
 from engine.trace.ledger import Cause
 from engine.trace.recording import Phase
 from engine.trace.segment import Segment
-from engine.trace.statements import Expansion, Fields, Statement, once, ranges
+from engine.trace.statements import Counts, Expansion, Fields, Statement, once, ranges
 
 
 class Index:
@@ -108,7 +109,7 @@ def look_up(db: Database, outer: File, inner: File) -> None:
 
     matches, statements = look()
     loop, counts = db.carry_out(lambda: look()[1], statements)
-    _note_differences(db, index, counts)
+    _note_differences(db, index, counts, statements)
     db.record(Segment("lookup", loop, counts, leases), Phase("Lookups"))
     chosen = matches.alone(inner.input, inner.rows)
     needed = db.matcher.keeps[inner.input] is not None
@@ -167,12 +168,26 @@ def probe_cost(index: Index, counts_index_pages: bool) -> int:
     return index.height * counts_index_pages + index.estimated_fetches()
 
 
-def _note_differences(db: Database, index: Index, counts: dict[Action, int]) -> None:
-    ledger, counted = db.ledger, db.book.counts_index_pages
+def _note_differences(
+    db: Database, index: Index, counts: Counts, statements: list[Statement]
+) -> None:
+    ledger, with_index = db.ledger, db.book.counts_index_pages
     lookups, descents = counts[Action.LOOKUP], counts[Action.LOOKUP] * index.height
-    skipped = counts.get(Action.DROP_NULL, 0) * probe_cost(index, counted)
+    skipped = counts.get(Action.DROP_NULL, 0) * probe_cost(index, with_index)
     ledger.add(Cause.NULLS, -skipped, db.now(Action.DROP_NULL))
-    ledger.add(Cause.INDEX_PAGES, 0 if counted else descents, db.now(Action.READ_INDEX))
-    ledger.add(Cause.EXTRA_LEAVES, counts[Action.READ_INDEX] - descents, db.now(Action.READ_INDEX))
-    unexpected = counts[Action.FETCH] - lookups * index.estimated_fetches()
-    ledger.add(Cause.FETCHES, unexpected, db.now(Action.FETCH))
+    ledger.add(Cause.INDEX_PAGES, 0 if with_index else descents, db.now(Action.READ_INDEX))
+    each = {action: times for line in statements for action, times in line.counts.items()}
+    leaves, fetches = np.asarray(each[Action.READ_INDEX]), np.asarray(each[Action.FETCH])
+    if extra := counts[Action.READ_INDEX] - descents:
+        first = int(np.argmax(leaves > 1))
+        second_leaf = db.now(Action.READ_INDEX, (first + 1) * index.height)
+        seen = f"This key's entries lie on {leaves[first]:,} leaves, and the formula reads one."
+        ledger.add(Cause.EXTRA_LEAVES, extra, second_leaf._replace(seen=seen))
+    estimate = index.estimated_fetches()
+    if extra := counts[Action.FETCH] - lookups * estimate:
+        first = int(np.argmax(np.sign(fetches - estimate) == np.sign(extra)))
+        last_fetch = db.now(Action.FETCH, int(fetches[: first + 1].sum()) - 1)
+        moment = last_fetch if fetches[first] else db.now(Action.LOOKUP, first)
+        pages = counted(int(fetches[first]), "data page")
+        seen = f"This lookup takes {pages}, and the formula gives each {estimate:,}."
+        ledger.add(Cause.FETCHES, extra, moment._replace(seen=seen))

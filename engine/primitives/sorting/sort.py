@@ -86,7 +86,7 @@ def _store(db: Database, batch: Batch, source: File, rows: Ints, sizes: Ints) ->
     prefix = f"{SIDES[source.input]} run {source.level + 1}."
     names = [f"{prefix}{number + 1}" for number in range(len(parts))]
     sorted_runs = db.disk.store_batch(batch, source, names, parts)
-    db.ledger.wrote(sorted_runs, Cause.BOOK_MEMORY, db.now(Action.WRITE))
+    db.ledger.wrote(sorted_runs, Cause.BOOK_MEMORY, db.now())
     return sorted_runs
 
 

@@ -8,8 +8,9 @@ from engine.machine.storage import File, Lease
 from engine.primitives.hashing.probing import probing
 from engine.primitives.scan import Scan
 from engine.primitives.streaming.evicting import Partitions
-from engine.trace.events import Action
-from engine.trace.ledger import Cause, Moment
+from engine.trace.events import WRITES, Action
+from engine.trace.ledger import Cause
+from engine.trace.moments import Moment
 from engine.trace.recording import Phase
 from engine.trace.statements import once
 
@@ -22,14 +23,13 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
         parts.fill_cells(side, np.concatenate(parts.buffered))
         for file in files[side]:
             file.rows = parts.rows[side, file.part]
-    flushed = db.now(Action.FLUSH)
     for side in files:
         parts.flush(side)
     for file in (*files[0], *files[1]):
         file.sealed = db.section
     for file in parts.inputs:
         file.retired = min(file.retired, db.section)
-    _account(parts, cause, flushed)
+    _account(parts, cause)
 
     db.matcher = parts.matcher.resumed(parts.early, parts.met)
 
@@ -46,21 +46,24 @@ def clean_up(parts: Partitions, cause: Cause) -> list[tuple[str, File, File]]:
     return [pair for pair, done in zip(pairs, parts.resident, strict=True) if not done]
 
 
-def _account(parts: Partitions, cause: Cause, flushed: Moment) -> None:
+def _account(parts: Partitions, cause: Cause) -> None:
     ledger, start = parts.db.ledger, parts.batch.born
+    nulls_dropped, spilling = Moment(start, frozenset({Action.DROP_NULL})), Moment(start, WRITES)
     for side, files in parts.batch.files.items():
         source, nulls = parts.inputs[side], int((parts.part[side] < 0).sum())
-        ledger.wrote(files, cause, flushed)
-        ledger.leave(source, nulls, Cause.NULLS, Moment(start, Action.DROP_NULL))
+        ledger.wrote(files, cause, spilling)
+        ledger.leave(source, nulls, Cause.NULLS, nulls_dropped)
         never_evicted = parts.resident & (parts.reloads == 0)
         stayed = (
             int(parts.stored[side, never_evicted].sum()) if side in parts.kept else parts.joined
         )
-        ledger.leave(source, stayed, cause, Moment(start, Action.EVICT))
+        ledger.leave(source, stayed, cause, spilling)
     # A partition that stays after its reload is not read again, so that reload was free.
     for file in parts.batch.files[parts.kept[0]]:
         wasted = max(int(parts.reloads[file.part]) - int(parts.resident[file.part]), 0)
-        ledger.add(Cause.RELOADED, wasted * file.pages, Moment(start, Action.LOAD))
+        # The decisions about a file are to evict it, to reload it, and to evict it again.
+        evicted_again = Moment(start, frozenset({Action.DECIDE}), 2, {"file": file.number})
+        ledger.add(Cause.RELOADED, wasted * file.pages, evicted_again)
 
 
 def _catch_up(parts: Partitions, part: int) -> None:

@@ -4,6 +4,7 @@ from engine.common.words import clipped, counted
 from engine.machine.storage import File
 from engine.tables.table import SIDES
 from engine.trace.events import Action
+from visualizer.scene.narration.causes import causes_at
 from visualizer.scene.narration.exchange import narrate_exchange
 from visualizer.scene.narration.operators import narrate_operator
 from visualizer.scene.narration.pool import narrate_pool
@@ -13,6 +14,10 @@ A = Action
 
 
 def narrate(state: State) -> str:
+    return _event(state) + causes_at(state)
+
+
+def _event(state: State) -> str:
     if own := narrate_operator(state) or narrate_exchange(state):
         return own
     workers = state.segment.workers
