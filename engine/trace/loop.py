@@ -28,7 +28,7 @@ from engine.trace.workers import Workers
 
 CHEAPER_AT_ONCE = 10_000  # events: than leaving out the turns between those that are wanted
 # Open loops, over all runs: enough for a class's requests at once, and for one window of any run.
-MOST_OPEN, MOST_OPEN_TURNS, FEWEST_OPEN = 64, 1_000_000, 3
+MOST_OPEN, MOST_OPEN_TURNS, FEWEST_OPEN = 64, 1_000_000, 1
 
 _open_now: "deque[tuple[ref[Loop], int]]" = deque()
 _OPENING = Lock()
