@@ -31,6 +31,8 @@ class Algorithm:
     keeps_resident: bool = False  # its formula keeps some rows in memory in each pass
     # Lays the inputs out as it needs them, and returns what its formula must know about them.
     prepare: Callable[[Settings, Inputs], dict[str, Any]] = lambda settings, inputs: {}
+    rewrites_the_rest: bool = False  # each pass writes again all the rows that it did not join
+    row_bytes: int = 180  # the most real memory that a row takes, while its run is made and shown
     plots: tuple[str, str] = ("fill", "skew")  # the first two under the stage
     # Its own measured figures.
     report: Callable[[Settings, Trace], dict[str, Any]] = lambda settings, trace: {}

@@ -41,4 +41,5 @@ emit rows kept alone             # alone emit
     options=("clustered",),
     needs_key="its index is searched for one key at a time",
     prepare=_prepare,
+    row_bytes=340,
 )

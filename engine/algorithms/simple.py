@@ -84,4 +84,6 @@ probe with the rest of {probe}    # probe alone
     options=("hash", "buckets", "filter_bits"),
     needs_key=HASHING_NEEDS_KEY,
     keeps_resident=True,
+    rewrites_the_rest=True,
+    row_bytes=220,
 )

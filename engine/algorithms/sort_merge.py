@@ -84,6 +84,7 @@ SORT_MERGE = Algorithm(
     pseudocode=_LINES % ("one run is left", "step through both in order:"),
     options=("filter_bits", "r_sorted", "s_sorted", "run_pages", "fan_in"),
     needs_key=_NEEDS_KEY,
+    row_bytes=270,
     prepare=_already_sorted,
 )
 
@@ -95,5 +96,6 @@ REFINED = Algorithm(
     pseudocode=_LINES % ("each run has a frame", "merge all runs, and join:"),
     options=SORT_MERGE.options,
     needs_key=_NEEDS_KEY,
+    row_bytes=270,
     prepare=_already_sorted,
 )

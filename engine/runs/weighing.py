@@ -11,10 +11,8 @@ from engine.runs.scenario import Scenario
 from engine.tables.table import Table
 
 RUN = 1_000_000  # the smallest run, with the picture at which it opens
-# A row's key, hashes and places in order, and the arrays that list its events. The algorithms that
-# are named have been measured to need only the smaller figure.
-ROW, LIGHT_ROW = 330, 180
-LIGHT = {"classic", "grace", "hybrid", "page-nested-loop", "block-nested-loop"}
+# A small run keeps all its loops open, and a large one only the latest.
+OPEN_ROW, MOST_OPEN_ROWS = 100, 300_000
 GENERATED_ROW = 16  # two whole numbers
 STORED_ROW = 4  # each time a row is written to a file
 SECTION = 2_500  # a section of the trace, or a file
@@ -42,12 +40,12 @@ def expected_bytes(scenario: Scenario) -> tuple[int, int]:
     memoryfuls = rows // min(scenario.page_sizes(max(sizes, default=0))) // scenario.memory
     sections = min(SECTIONS_PER_MEMORYFUL * memoryfuls, MAX_FILES)
     stored = rows * memoryfuls.bit_length()
-    if scenario.algorithm == "simple":  # each pass writes again all that is left
+    if scenario.definition.rewrites_the_rest:
         stored = min(rows * memoryfuls, MAX_SIMPLE_ROWS)
     least = _base(scenario, rows, tables)
     return least, least + STORED_ROW * stored + SECTION * sections
 
 
 def _base(scenario: Scenario, rows: int, tables: int) -> int:
-    row = LIGHT_ROW if scenario.algorithm in LIGHT else ROW
-    return RUN + tables + row * rows + 2 * scenario.filter_bits
+    in_rows = scenario.definition.row_bytes * rows + OPEN_ROW * min(rows, MOST_OPEN_ROWS)
+    return RUN + tables + in_rows + 2 * scenario.filter_bits

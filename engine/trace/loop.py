@@ -28,7 +28,7 @@ from engine.trace.workers import Workers
 
 CHEAPER_AT_ONCE = 10_000  # events: than leaving out the turns between those that are wanted
 # Open loops, over all runs: enough for a class's requests at once, and for one window of any run.
-MOST_OPEN, MOST_OPEN_TURNS, FEWEST_OPEN = 64, 1_000_000, 1
+MOST_OPEN, MOST_OPEN_TURNS = 64, 1_000_000
 
 _open_now: "deque[tuple[ref[Loop], int]]" = deque()
 _OPENING = Lock()
@@ -50,7 +50,7 @@ class Loop:
         with _OPENING:
             _open_now.append((ref(self), opened.turns))
             while len(_open_now) > MOST_OPEN or (
-                len(_open_now) > FEWEST_OPEN and sum(n for _, n in _open_now) > MOST_OPEN_TURNS
+                len(_open_now) > 1 and sum(n for _, n in _open_now) > MOST_OPEN_TURNS
             ):
                 if oldest := _open_now.popleft()[0]():
                     oldest._opened = None
