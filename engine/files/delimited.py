@@ -103,4 +103,5 @@ def _separator(sample: str, source: str, reading: ReadOptions) -> str:
     if best[1:] and best[0] != "tab":  # no one types a tab within a cell
         doubt = f"{source}: its rows could be cut at a {best[0]} or at a {best[1]}."
         raise ask(doubt, "separator", {name: f"cells end at {MARKS[name]}" for name in best})
-    return best[0] if best else "none"
+    aligned = all("  " in line.strip() for line in sample.splitlines()[header:] if line.strip())
+    return best[0] if best else "space" if aligned and '"' not in sample else "none"

@@ -431,3 +431,9 @@ def test_pasted_cells_keep_their_commas():
 
 def test_pasted_text_is_never_taken_for_another_encoding():
     assert rows_of(read_pasted("k\na\x01b", "R")) == [["k"], ["a\x01b"]]
+
+
+def test_a_saved_table_whose_columns_are_aligned_with_spaces():
+    aligned = read_bytes(b"id   city\n1    New York\n2    Rome\n", "a.txt").table
+    assert aligned.frame.to_dict("list") == {"id": ["1", "2"], "city": ["New York", "Rome"]}
+    assert read_bytes(b"full name\nAnn  Lee\nBo Yu\n", "a.csv").table.columns == ["full name"]
