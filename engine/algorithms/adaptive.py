@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
-from engine.algorithms.grace import grace, join_pair
+from engine.algorithms.grace import grace, join_pair, run_as_grace
 from engine.common.errors import JoinlabError
 from engine.costs.formulas import FORMULAS
 from engine.machine.inputs import Inputs
@@ -109,7 +109,7 @@ def reload_what_fits(parts: Partitions) -> None:
 
 def as_grace(db: Database, build: File, probe: File) -> None:
     reason = f"{db.budget.memory:,} frames leave no room for two partitions to grow in"
-    db.decide("plan", f"{reason}, so this runs as a Grace join.", build)
+    run_as_grace(db, reason, build)
     grace(db, build, probe)
 
 
@@ -126,30 +126,29 @@ def _partitions_for_least_memory(settings: Settings, inputs: Inputs) -> dict[str
     )
 
 
-# How what went to disk is joined, here and in the symmetric and parallel joins.
-CLEAN_UP_TAGS = "reverse skip split fallback fits partition partition-probe build"
-
 ADAPTIVE = Algorithm(
     formula=FORMULAS["adaptive"],
     summary="Starts with every partition in memory, and evicts and reloads them one at a time. "
     "It needs no size estimate, and memory may change while it runs.",
     example="changing-memory",
     execute=adaptive,
-    pseudocode=f"""
+    pseudocode="""
 keep all partitions in memory     # plan
-for row in {{build}}, then {{probe}}: # stream stream-probe
+for row in {build}, then {probe}: # stream stream-probe
+  note any change of memory       # resize
+  reload partitions that now fit  # reload
   i = h1(row.key)                 # stream:ROUTE stream-probe:ROUTE
-  if memory has changed:          # resize
-    reload partitions that fit    # reload
   while full: evict the largest   # evict
   i on disk: buffer and spill     # stream:BUFFER stream:SPILL stream-probe:BUFFER \
 stream-probe:SPILL flush
-  else {{build}}: add to the table    # stream:HASH_BUILD stream:CHAIN
-  else {{probe}}: probe and emit      # stream-probe:HASH_PROBE stream-probe:PROBE \
-stream-probe:compare stream-probe:emit
-finish what is in memory          # catch-up sweep
-for each pair on disk: build      # {CLEAN_UP_TAGS}
-  probe and emit                  # probe alone
+  else {build}: add to the table    # stream:HASH_BUILD stream:CHAIN
+  else {probe}: probe and emit      # stream-probe:HASH_PROBE stream-probe:PROBE \
+stream-probe:compare stream-probe:EMIT
+probe with rows a reload missed   # catch-up
+for each pair on disk:            # reverse skip
+  too big: split again, or chunk  # split again fallback
+  build a table, probe and emit   # build probe
+emit rows kept alone              # alone EMIT_ALONE SWEEP
 """,
     options=("hash", "buckets", "partitions", "role_reversal", "memory_schedule"),
     needs_key=HASHING_NEEDS_KEY,

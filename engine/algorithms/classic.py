@@ -18,8 +18,8 @@ def classic(db: Database, build: File, probe: File) -> None:
     else:
         db.decide(
             "chunks",
-            f"{build.name} has {build.pages:,} pages and only {db.budget.room:,} fit, so it goes "
-            f"in chunks, and {probe.name} is read once for each."
+            f"{build.name} has {build.pages:,} pages and there is room for {db.budget.room:,}, so "
+            f"it goes in chunks, and {probe.name} is read once for each."
             + (NO_FILTER if db.settings.filter_bits else ""),
             build,
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from engine.costs import Cost, cost
@@ -10,7 +9,6 @@ from engine.costs.formulas import KNOWN_FORMULAS
 from engine.costs.sheet import Formula
 from engine.machine.inputs import Inputs
 from engine.machine.settings import Settings
-from engine.trace.events import KIND_OF, Action
 from engine.trace.trace import Trace
 
 HASHING_NEEDS_KEY = "a hash brings only equal keys together"
@@ -22,8 +20,9 @@ class Algorithm:
     summary: str
     example: str  # the small example that shows its point
     execute: Callable[..., None]  # given a Database, then the files: the build or outer one first
-    # Lines of `code  # tags`. R and S are {build} and {probe}. A line lights for events that have
-    # one of its tags, tried in this order: task:ACTION, task:kind, ACTION, task, kind.
+    # Lines of `code  # tags`, 14 at most. R and S are {build} and {probe}. A line lights for events
+    # that have one of its tags, tried in this order: task:ACTION, task:kind, ACTION, task, kind.
+    # The whole of a later split, which has another hash, lights the line with the tag `again`.
     pseudocode: str
     options: tuple[str, ...] = ()  # the settings that only some algorithms use
     qualifier: str = ""  # for a title that books use for different things
@@ -62,19 +61,3 @@ class Algorithm:
             known = {f"{side}_pages": file.pages, f"{side}_rows": len(file)} | known
         rules = settings.course_rules(("algorithm", "book", "memory", *self.options))
         return cost(build=("left", "right")[inputs.build], **rules | known)
-
-    def lines(self, build: str, probe: str) -> list[str]:
-        return [code.format(build=build, probe=probe) for code, _ in self._tagged]
-
-    def line_of(self, task: str, action: Action) -> int:
-        kind = KIND_OF[action]
-        for tag in (f"{task}:{action.name}", f"{task}:{kind}", action.name, task, kind):
-            for number, (_, tags) in enumerate(self._tagged):
-                if tag in tags:
-                    return number
-        raise LookupError(f"{self.name} has no line of pseudocode for {task}:{action.name}")
-
-    @cached_property
-    def _tagged(self) -> list[tuple[str, list[str]]]:
-        lines = (line.partition("#") for line in self.pseudocode.strip("\n").splitlines())
-        return [(code.rstrip(), tags.split()) for code, _, tags in lines]

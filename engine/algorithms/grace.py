@@ -47,8 +47,8 @@ def join_pair(db: Database, build: File, probe: File, label: str) -> None:
         split = next_split(db, build, label)
         db.decide(
             "split",
-            f"{build.name} has {build.pages:,} pages and only {db.budget.room:,} fit, so this "
-            f"pair is split again with {split.hash.name}.",
+            f"{build.name} has {build.pages:,} pages and there is room for {db.budget.room:,}, so "
+            f"this pair is split again with {split.hash.name}.",
             build,
         )
         for part, r, s in partition(db, build, probe, split):
@@ -85,36 +85,51 @@ def first_split(db: Database, build: File, probe: File) -> Split:
             )
         fan_out = min(budget.fan_out, (spare - frames) // budget.buffer + 2)
         function = db.hashes.after(None, fan_out, at_most=fan_out)
+        db.pseudocode = COMMON_KEY_LINES
         return Split(function, resident=most_common_keys(db, build, probe, frames))
     if shares := settings.first_pass_partitions:
         return Split(db.hashes.after(None, len(shares), shares=shares))
     return next_split(db, build, "")
 
 
+def run_as_grace(db: Database, reason: str, build: File) -> None:
+    """For another hash join that has too few frames to do what sets it apart."""
+    db.decide("plan", f"{reason}, so this runs as Grace. More memory would change that.", build)
+    db.pseudocode = "as Grace, " + LINES.lstrip()
+
+
 # How a pair of partitions is joined, here and in the hybrid join.
 PAIR_LINES = """
-for each pair i, smaller first:   # reverse skip
-  if too big: split it again      # split
-  if one key: go in chunks        # fallback
-  build a table with next hash    # build fits
-  probe it with the other part    # probe alone
-    if keys are equal: emit       # probe:compare probe:emit
+for each pair, or R and S whole:  # fits reverse skip
+  if too big: split it again      # split again
+  if no hash helps: go in chunks  # fallback
+  build a hash table on one part  # build
+  probe it with the other part    # probe
+    if keys are equal: emit       # probe:compare probe:EMIT
+emit rows kept alone              # alone EMIT_ALONE SWEEP
 """
+LINES = f"""
+for table in ({{build}}, {{probe}}):  # plan partition:DECIDE
+  for page in table: read it      # partition:READ partition-probe:READ
+    for row in page:              # partition partition-probe
+      i = h1(row.key)             # ROUTE
+      put row in buffer i         # BUFFER
+      if it is full: spill it     # SPILL
+  spill what is left              # FLUSH{PAIR_LINES}"""
+COMMON_KEY_LINES = f"""
+for row in {{build}}, then {{probe}}: # plan partition partition-probe
+  i = h1(row.key)                 # ROUTE
+  {{build}}, common key: add to table # partition:HASH_BUILD partition:CHAIN
+  {{probe}}, common key: probe, emit  # partition-probe:HASH_PROBE partition-probe:PROBE \
+partition-probe:compare partition-probe:EMIT
+  else: buffer i, spill if full   # BUFFER SPILL FLUSH{PAIR_LINES}"""
 
 GRACE = Algorithm(
     formula=FORMULAS["grace"],
     summary="Partitions both inputs to disk, then joins each pair of partitions in memory.",
     example="first-spill",
     execute=grace,
-    pseudocode="""
-for table in ({build}, {probe}):
-  for page in table: read it      # partition:READ partition-probe:READ
-    for row in page:              # partition partition-probe
-      i = h1(row.key)             # ROUTE
-      put row in buffer i         # BUFFER
-      if it is full: spill it     # SPILL
-  spill what is left              # FLUSH"""
-    + PAIR_LINES,
+    pseudocode=LINES,
     options=(
         *("hash", "buckets", "filter_bits", "partitions", "first_pass_partitions"),
         *("role_reversal", "reuse_hash", "common_keys"),

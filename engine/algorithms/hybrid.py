@@ -8,8 +8,9 @@ back. If partition 0 outgrows its frames it goes to disk after all, and the run 
 import numpy as np
 
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
-from engine.algorithms.grace import PAIR_LINES, join_pair, next_split
+from engine.algorithms.grace import PAIR_LINES, join_pair, next_split, run_as_grace
 from engine.common.arrays import Ints, Mask
+from engine.common.words import counted
 from engine.costs import cost
 from engine.costs.formulas import FORMULAS
 from engine.machine.storage import File
@@ -43,8 +44,8 @@ def keep_partition_0(db: Database, build: File, k: int, cause: Cause) -> Split |
     function = db.hashes.after(None, k, at_most=k)
     db.decide(
         "plan",
-        f"With {function.buckets:,} partitions, partition 0 of {build.name} should fit in the "
-        f"{frames:,} spare frames, and need never go to disk.",
+        f"The plan makes {counted(function.buckets, 'partition')}. If partition 0 of {build.name} "
+        f"fits in the {counted(frames, 'spare frame')}, it need never go to disk.",
         build,
     )
     resident = Resident("partition 0", frames, stays_in_memory, cause, is_partition_0=True)
@@ -59,7 +60,7 @@ def stays_in_memory(keys: Ints, partitions: Ints) -> Mask:
 
 def split_as_grace(db: Database, build: File) -> Split:
     reason = f"{db.budget.memory:,} frames cannot hold a partition of {build.name} and the buffers"
-    db.decide("plan", f"{reason}, so this runs as Grace. Raise M to keep one.", build)
+    run_as_grace(db, reason, build)
     return next_split(db, build, "")
 
 
@@ -68,7 +69,7 @@ def choose_partitions(db: Database, build: File) -> tuple[int, Cause]:
     if not (pages := db.settings.estimated_pages) or pages == build.pages:
         return db.plan.partitions, Cause.RESIDENT
     db.ledger.blame(Cause.WRONG_ESTIMATE, db.now())
-    db.decide("plan", f"The plan takes {build.name} to have {pages:,} pages.", build)
+    db.decide("plan", f"The plan takes {build.name} to have {counted(pages, 'page')}.", build)
     return partitions_for(db, pages), Cause.WRONG_ESTIMATE
 
 
@@ -89,10 +90,10 @@ HYBRID = Algorithm(
 choose the number of partitions   # plan
 for row in {build}, then {probe}: # partition partition-probe
   i = h1(row.key)                 # ROUTE
-  {build}, i = 0: add to the table  # partition:HASH_BUILD partition:CHAIN
+  {build}, i in memory: add to table # partition:HASH_BUILD partition:CHAIN
     overflow: spill the table     # partition:DECIDE EVICT
-  {probe}, i = 0: probe and emit  # partition-probe:HASH_PROBE partition-probe:PROBE \
-partition-probe:compare partition-probe:emit
+  {probe}, i in memory: probe, emit # partition-probe:HASH_PROBE partition-probe:PROBE \
+partition-probe:compare partition-probe:EMIT
   else: buffer i, spill if full   # BUFFER SPILL FLUSH"""
     + PAIR_LINES,
     options=(

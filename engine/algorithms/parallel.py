@@ -9,7 +9,6 @@ On one machine, the workers can instead build and probe a single table in the me
 from dataclasses import replace
 from typing import Any
 
-from engine.algorithms.adaptive import CLEAN_UP_TAGS
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
 from engine.common.errors import JoinlabError
@@ -122,7 +121,7 @@ PARALLEL = Algorithm(
     "On one machine they can share a table instead.",
     example="three-workers",
     execute=parallel,
-    pseudocode=f"""
+    pseudocode="""
 choose how rows are to meet       # plan
 find the hot keys, if asked       # hot
 on each worker, unless shared:
@@ -130,11 +129,12 @@ on each worker, unless shared:
     w = h1(row.key), or all       # exchange:ROUTE
     if w is another: send row     # SEND
     w buffers it, and spills      # exchange:BUFFER exchange:spill
-then, on each worker:
-  split its share if too big      # {CLEAN_UP_TAGS.removesuffix(" build")}
+then, on each worker:             # reverse skip
+  too big: split again, or chunk  # split again fallback
   build a table                   # build
-  probe it with the other input   # probe alone
-    if keys are equal: emit       # probe:compare probe:emit
+  probe it with the other input   # probe
+    if keys are equal: emit       # probe:compare probe:EMIT
+emit rows kept alone              # alone EMIT_ALONE SWEEP
 """,
     options=("hash", "buckets", "role_reversal", "workers", "exchange", "spread_hot_keys"),
     needs_key=HASHING_NEEDS_KEY,

@@ -70,16 +70,17 @@ SIMPLE = Algorithm(
     pseudocode="""
 while {build} does not fit:
   choose a range of h1 values     # range
-  for row in {build}:             # partition
+  for row left in {build}: hash it  # partition
     in range: add to the table    # partition:HASH_BUILD partition:CHAIN
     else: write it back           # partition:BUFFER partition:spill
-  for row in {probe}:             # partition-probe
+  for row left in {probe}: hash it  # partition-probe
     in range: probe the table     # partition-probe:HASH_PROBE partition-probe:PROBE
-      if keys are equal: emit     # partition-probe:compare partition-probe:emit
+      if keys are equal: emit     # partition-probe:compare partition-probe:EMIT
     else: write it back           # partition-probe:BUFFER partition-probe:spill
 build on what is left of {build}  # build chunks skip
-probe with the rest of {probe}    # probe alone
-  if keys are equal: emit         # probe:compare probe:emit
+probe with the rest of {probe}    # probe
+  if keys are equal: emit         # probe:compare probe:EMIT
+emit rows kept alone              # alone EMIT_ALONE SWEEP
 """,
     options=("hash", "buckets", "filter_bits"),
     needs_key=HASHING_NEEDS_KEY,

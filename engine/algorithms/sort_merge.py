@@ -63,16 +63,17 @@ def _already_sorted(settings: Settings, inputs: Inputs) -> dict[str, Any]:
 
 _LINES = """
 for table in ({build}, {probe}):   # sorted
-  read M pages at a time           # sort
+  fill memory with its pages       # sort
     sort them in memory            # sort:compare PICK ARRANGE
     write them as a run            # sort:WRITE
   until %s:
-    merge M-1 runs into one        # merge
+    merge several runs into one    # merge
 %s                                 # join:READ join:RANK end
-  keys differ: advance smaller     # ADVANCE join:EMIT_ALONE
+  keys differ: advance smaller     # ADVANCE
   keys are equal:                  # join:MATCH join:REJECT
     emit the pair                  # EMIT
     same key again: back up        # REREAD HOLD
+emit rows kept alone               # EMIT_ALONE
 """
 _NEEDS_KEY = "sorting brings only equal keys together"
 

@@ -8,7 +8,7 @@ rows that had already met in memory.
 
 from typing import Any
 
-from engine.algorithms.adaptive import CLEAN_UP_TAGS, as_grace, take_rows
+from engine.algorithms.adaptive import as_grace, take_rows
 from engine.algorithms.definition import HASHING_NEEDS_KEY, Algorithm
 from engine.algorithms.grace import join_pair
 from engine.costs.formulas import FORMULAS
@@ -50,19 +50,21 @@ SYMMETRIC = Algorithm(
     "What does not fit is spilled, and joined at the end.",
     example="two-streams",
     execute=symmetric,
-    pseudocode=f"""
+    pseudocode="""
 make a table for R, and for S     # plan
 for each row of R or S:           # stream
   i = h1(row.key)                 # stream:ROUTE
   while full: evict the largest   # evict
   i on disk: buffer and spill     # stream:BUFFER stream:SPILL flush
   else: probe the other table     # stream:HASH_PROBE stream:PROBE
-    if keys are equal: emit       # stream:compare stream:emit
+    if keys are equal: emit       # stream:compare stream:EMIT
     add row to its own table      # stream:CHAIN
-emit rows kept alone              # sweep
-for each pair on disk: build      # {CLEAN_UP_TAGS}
-  probe with the other part       # probe alone
-    emit, unless already met      # probe:compare probe:emit
+for each pair on disk:            # reverse skip
+  too big: split again, or chunk  # split again fallback
+  build a hash table on one part  # build
+  probe it with the other part    # probe
+    emit, unless already met      # probe:compare probe:EMIT
+emit rows kept alone              # alone EMIT_ALONE SWEEP
 """,
     options=("hash", "buckets", "partitions", "role_reversal", "arrivals"),
     needs_key=HASHING_NEEDS_KEY,

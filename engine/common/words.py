@@ -1,6 +1,6 @@
 """Turns of phrase that messages, narration and reports share."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 
 from engine.common.errors import JoinlabError
@@ -11,7 +11,12 @@ def clipped(text: str, length: int) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "" if count == 1 else "es" if noun.endswith("ss") else "s"
+    return f"{count:,} {noun}{ending}"
+
+
+def in_a_list(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def unknown(what: str, name: str, known: Collection[str]) -> JoinlabError:

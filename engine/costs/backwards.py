@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
 from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.costs.answer import Cost
 from engine.costs.budget import exactly
 from engine.costs.formulas import formula_for
@@ -35,7 +36,11 @@ def least_memory(
     if (passes is None) == (io is None):
         raise JoinlabError("Ask for a number of passes, or for a cost.")
     formula = formula_for(problem.algorithm)
-    goal = f"at most {io:,} I/Os" if passes is None else formula.passes.spelled_out(passes)
+    goal = (
+        f"at most {counted(io or 0, 'I/O')}"
+        if passes is None
+        else formula.passes.spelled_out(passes)
+    )
 
     def at(memory: int, **changes: str) -> Cost | JoinlabError:
         return attempt(problem.changed(memory=memory, memory_bytes=None, **changes))
@@ -58,7 +63,7 @@ def least_memory(
             f"By this book, no memory is enough for {goal}. With plenty, this algorithm "
             f"takes {_passes(ample)} and {ample.io:,} I/Os."
         )
-    evidence = [_outcome(f"{m:,} frames", at(m)) for m in (least, least - 1) if m]
+    evidence = [_outcome(counted(m, "frame"), at(m)) for m in (least, least - 1) if m]
     if passes is not None:
         evidence.append(formula.passes.meaning)
     if uneven and least > stop:
@@ -92,8 +97,10 @@ def largest_input(problem: Problem, *, passes: int) -> Found[int]:
         least = _passes(solve(sized(1)))
         raise JoinlabError(f"By this book, even one page of R takes {least}. Ask for more passes.")
     what, largest = formula.passes.decided_by, too_large - 1
-    evidence = [f"{n:,} pages: {_passes(solve(sized(n)))}" for n in (largest, too_large)]
-    sentence = f"{what} can have {largest:,} pages, for {formula.passes.spelled_out(passes)}."
+    evidence = [f"{counted(n, 'page')}: {_passes(solve(sized(n)))}" for n in (largest, too_large)]
+    sentence = (
+        f"{what} can have {counted(largest, 'page')}, for {formula.passes.spelled_out(passes)}."
+    )
     return Found(largest, sentence, [*evidence, formula.passes.meaning])
 
 
@@ -130,7 +137,7 @@ def _first(holds: Callable[[int], bool]) -> int | None:
 def _outcome(label: str, answer: Cost | JoinlabError) -> str:
     if not isinstance(answer, Cost):
         return f"{label}: too few to run"
-    return f"{label}: {_passes(answer)}, {answer.formula} = {answer.io:,} I/Os"
+    return f"{label}: {_passes(answer)}, {answer.formula} = {counted(answer.io, 'I/O')}"
 
 
 def _passes(answer: Cost) -> str:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from math import ceil
 
 from engine.common.rounding import ceil_div, nearest
+from engine.common.words import counted
 from engine.costs.loops import classic
 from engine.costs.partitioning import partition
 from engine.costs.sheet import ONE_SPLIT, Estimate, Number, Passes, Sheet
@@ -18,11 +19,11 @@ def grace(sheet: Sheet) -> Estimate:
     passes, rounded = len(split.build), sheet.rounds_partitions
     if passes == 0:
         fits = sheet.build if r <= room else sheet.probe
-        why = f"builds at once, as {fits.name} fits in {room:,} pages"
+        why = f"builds at once, as {fits.name} fits in {counted(room, 'page')}"
         return Estimate("{r} + {s}", why=why, when=f"{fits.name} fits in memory")
 
     times = {1: "once", 2: "twice"}.get(passes, f"{passes} times")
-    why = f"partitions {times} to fit {room:,} pages"
+    why = f"partitions {times} to fit {counted(room, 'page')}"
     numbers: dict[str, Number] = {"passes": passes}
     seeks, seek_count = sheet.seeks_to_spill(split.build + split.probe)
     if split.build == [r] * passes and split.probe == [s] * passes:
@@ -110,7 +111,7 @@ def simple(sheet: Sheet) -> Estimate:
     of_probe = sheet.round_off(label, "{s} × {n} / {r}", s * of_build, r, n=of_build)
     estimate = passing_over(sheet, of_build, of_probe)
     estimate.written, estimate.passes, estimate.depth = of_build + of_probe, by_pass, passes + 1
-    estimate.why = f"keeps {kept:,} pages in each pass"
+    estimate.why = f"keeps {counted(kept, 'page')} in each pass"
     return estimate
 
 

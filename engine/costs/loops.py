@@ -4,6 +4,7 @@ from fractions import Fraction
 
 from engine.common.errors import JoinlabError
 from engine.common.rounding import ceil_div
+from engine.common.words import counted
 from engine.costs.budget import exactly
 from engine.costs.sheet import Estimate, Number, Sheet, show
 from engine.costs.sizes import rows_of
@@ -75,7 +76,7 @@ def _in_chunks(sheet: Sheet, chunk: str) -> Estimate:
         scans=(1, scans),
         depth=max(1, ceil_div(outer.pages, room)),
         seeks=("2 × {scans}", 2 * scans),
-        why=f"keeps back {kept:,} of the frames, so a {chunk} holds {room:,} pages",
+        why=f"keeps back {kept:,} of the frames, so a {chunk} holds {counted(room, 'page')}",
     )
 
 

@@ -23,7 +23,8 @@ def external_sort(sheet: Sheet) -> Estimate:
         scans=(1, 0),
         output=side.pages if counted else 0,
         seeks=("{seeks}", seeks),
-        why=f"takes {show(passes)} passes, and {'counts' if counted else 'omits'} the last write",
+        why=f"takes {show(passes)} pass{'es' * (passes != 1)}, and "
+        f"{'counts' if counted else 'omits'} the last write",
     ).writing(_writes(side, passes - 1), ())
 
 
@@ -31,7 +32,7 @@ def sort_merge(sheet: Sheet) -> Estimate:
     p, q = _full_sort(sheet, sheet.build), _full_sort(sheet, sheet.probe)
     estimate = _merge_join(sheet, p, q)
     estimate.depth = max(1, ceil(p), ceil(q))  # courses count the passes of the longer sort
-    estimate.why = f"sorts in {show(p)} and {show(q)} passes"
+    estimate.why = f"sorts in {show(p)} and {show(q)} pass{'es' * (q != 1)}"
     return estimate
 
 

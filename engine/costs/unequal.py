@@ -54,7 +54,7 @@ def _plans(answer: Cost, kept: int) -> Iterator[Plan]:
         io = nearest(r + s + 2 * (r - stays + of_probe) + around)
         total = f"{r:,} + {s:,} + 2 × ({r - stays:,} + {show(of_probe)})"
         working = (
-            f"Spilled partitions of up to {room:,} pages, a buffer for each: {spilled:,}",
+            f"Spilled partitions of up to {counted(room, 'page')}, a buffer for each: {spilled:,}",
             f"Pages of {build.name} that stay, beside input, output and those: {left} = {stays:,}",
             f"Pages of {build.name} written: {r:,} − {stays:,} = {r - stays:,}. Of {probe.name}: "
             f"{s:,} × {r - stays:,} / {r:,} {'=' if of_probe == share else '≈'} {show(of_probe)}",

@@ -19,6 +19,7 @@ from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_ROWS
 from engine.common.options import option_name
 from engine.common.rounding import ceil_div, nearest
+from engine.common.words import counted
 from engine.costs import Cost, solve
 from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
@@ -103,7 +104,7 @@ class JoinTree:
         self.formula_io = sum(step.estimate.io + step.estimated_written for step in self.steps)
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.result_rows:,} rows, {self.io:,} I/Os>"
+        return f"<{self.name}: {counted(self.result_rows, 'row')}, {counted(self.io, 'I/O')}>"
 
     @cached_property
     def result(self) -> pd.DataFrame:

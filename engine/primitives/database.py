@@ -47,6 +47,7 @@ class Database:
         self.filter: BitFilter | None = None
         self.workers: Workers | None = None  # those at work now, in a parallel join
         self.hot_keys: HotKeys | None = None
+        self.pseudocode = ""  # for a run that does not follow its algorithm's own
         # For GROUP BY's result: each lists some rows, and the first row of each one's group.
         self.folded: list[Callable[[], tuple[Ints, Ints]]] = []
         self.section = 0  # the number of the next one

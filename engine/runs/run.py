@@ -12,6 +12,7 @@ import pandas as pd
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_RESULT_ROWS
+from engine.common.words import counted
 from engine.primitives.database import Database
 from engine.runs.layout import lay_out
 from engine.runs.scenario import Scenario
@@ -51,7 +52,8 @@ class Run:
         self.causes = db.ledger.differences(self.io - self.cost.io, self.algorithm.keeps_resident)
 
     def __repr__(self) -> str:
-        return f"<{self.algorithm.title}: {self.result_rows:,} rows, {self.io:,} I/Os>"
+        rows, io = counted(self.result_rows, "row"), counted(self.io, "I/O")
+        return f"<{self.algorithm.title}: {rows}, {io}>"
 
     def _repr_html_(self) -> str:
         """In a notebook, the player. Only a notebook asks, so the engine runs without it."""

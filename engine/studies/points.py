@@ -14,9 +14,11 @@ from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.studies.remembering import remembered
 from engine.trace.events import IO
+from engine.trace.ledger import Cause
 
 Changes = Mapping[str, Any]  # how one run of a sweep differs from the sweep's scenario
 POINT_BYTES = 15_000
+UNSPLIT = "chunks, where the hash could not split"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Point:
     pages: tuple[int, ...]  # of R and S
     rows: tuple[int, ...]
     build: int
+    differences: list[tuple[str, int]]  # each cause, and its I/O
 
     @classmethod
     def of(cls, run: Run) -> "Point":
@@ -48,6 +51,7 @@ class Point:
             tuple(file.pages for file in files),
             tuple(map(len, files)),
             run.inputs.build,
+            _differences(run),
         )
 
     @property
@@ -58,9 +62,15 @@ class Point:
     def written(self) -> int:
         return self.counts["spill"] + self.counts["write"]
 
-    @property
-    def differences(self) -> list[tuple[str, int]]:
-        return [(each["cause"], each["io"]) for each in self.report["differences"]]
+
+def _differences(run: Run) -> list[tuple[str, int]]:
+    """A fallback is named after the hot key, but a poor or a reused hash forces one too."""
+    room, inputs = run.db.budget.room, run.inputs
+    is_hot = (inputs.most_repeats[f.input] > room * f.rows_per_page for f in inputs.files)
+    return [
+        (UNSPLIT if cause is Cause.FALLBACK and not any(is_hot) else cause.label, io)
+        for cause, io, _ in run.causes
+    ]
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from math import isqrt
 from typing import NamedTuple
 
 from engine.algorithms import ALGORITHMS
+from engine.common.words import counted
 from engine.runs.scenario import Scenario
 from engine.studies.partitions import Partitions, partitions
 from engine.studies.points import Changes, log_spaced
@@ -90,15 +91,15 @@ def cure_trials(scenario: Scenario) -> tuple[Trial, Trial]:
 def diagnosis(found: Partitions) -> str:
     """Whether the build side's partitions fit; if not, whether another hash would help."""
     build, scenario = found.build, found.point.scenario
-    capacity = found.room * build.rows_per_page
+    capacity, room = found.room * build.rows_per_page, counted(found.room, "page")
     over = sum(rows > capacity for rows in build.rows)
     if not over:
         return (
-            f"Every partition of {build.name} fits in the {found.room:,} pages. "
+            f"Every partition of {build.name} fits in {room}. "
             f"{found.probe.name} is only scanned, so its partitions may be any size."
         )
-    opening = f"{over:,} of {len(build.rows):,} partitions of {build.name} "
-    opening += f"{'does' if over == 1 else 'do'} not fit in {found.room:,} pages."
+    opening = f"{over:,} of {counted(len(build.rows), 'partition')} of {build.name} "
+    opening += f"{'does' if over == 1 else 'do'} not fit in {room}."
     if max(build.hottest) > capacity:
         _, key, rows = build.frequencies[0]
         return (

@@ -1,10 +1,10 @@
 """Which of several runs on the same data was cheapest, and why."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import log
 from typing import Any
 
-from engine.common.words import term
+from engine.common.words import counted, in_a_list, term
 from engine.studies.points import Point, by_algorithm
 from engine.tables.table import SIDES
 
@@ -17,8 +17,8 @@ def ranked(points: Iterable[Point]) -> list[Point]:
 def verdict(points: Sequence[Point]) -> str:
     best, *others = ranked(points)
     if not others:
-        return f"{best.title} takes {best.io:,} I/Os: it {_work(best)}."
-    sentences = [f"{best.title} is cheapest, at {best.io:,} I/Os: it {_work(best)}."]
+        return f"{best.title} takes {counted(best.io, 'I/O')}: it {_work(best)}."
+    sentences = [f"{best.title} is cheapest, at {counted(best.io, 'I/O')}: it {_work(best)}."]
     if tied := [point for point in others if point.io == best.io]:
         sentences.append(_tie(best, tied))
     if dearer := next((point for point in others if point.io > best.io), None):
@@ -29,7 +29,8 @@ def verdict(points: Sequence[Point]) -> str:
 
 
 def against_formula(point: Point) -> str:
-    return f"{point.io:,} I/Os measured = {point.formula_io:,} by formula{causes(point.report)}."
+    terms = "".join(term(io, cause) for cause, io in point.differences)
+    return f"{counted(point.io, 'I/O')} measured = {point.formula_io:,} by formula{terms}."
 
 
 def causes(report: Mapping[str, Any]) -> str:
@@ -54,26 +55,44 @@ def growth(points: Sequence[Point]) -> str:
 
 
 def ends_of_memory(points: Sequence[Point]) -> str:
-    """What a sweep of memories shows: who wins with the least, and with the most."""
+    """What a sweep of memories shows: who wins with the least and the most, and between."""
     memories = [point.scenario.memory for point in points]
     sentences = []
     for memory in sorted({min(memories), max(memories)}):
         runs = ranked(point for point in points if point.scenario.memory == memory)
         best = [point.title for point in runs if point.io == runs[0].io]
-        takes = f"{' and '.join(best)} take{'s' * (len(best) == 1)} {runs[0].io:,} I/Os"
+        takes = f"{in_a_list(best)} take{'s' * (len(best) == 1)} {counted(runs[0].io, 'I/O')}"
         worst = f", against {runs[-1].io:,} for {runs[-1].title}" * (len(best) < len(runs))
         sentences.append(f"In {memory:,} frames, {takes}{worst}.")
-    return " ".join(sentences)
+    changes = [f"{title} by M = {memory:,}" for memory, title in _new_leaders(points)]
+    lead = (
+        [f"In the measured runs, the lead passes to {', then to '.join(changes)}."]
+        if changes
+        else []
+    )
+    return " ".join([*sentences, *lead])
+
+
+def _new_leaders(points: Sequence[Point]) -> Iterator[tuple[int, str]]:
+    """Each memory at which a run beats all those that have led so far."""
+    leaders: list[str] = []
+    for memory in sorted({point.scenario.memory for point in points}):
+        runs = ranked(point for point in points if point.scenario.memory == memory)
+        best = [point.title for point in runs if point.io == runs[0].io]
+        still = [title for title in leaders if title in best]
+        if leaders and not still:
+            yield memory, in_a_list(best)
+        leaders = still or best
 
 
 def _tie(best: Point, tied: list[Point]) -> str:
-    names = ", ".join(point.title for point in tied)
+    names = in_a_list([point.title for point in tied])
     sentence = f"{names} {'ties' if len(tied) == 1 else 'tie'} on I/O"
     most = tied[-1]
     if most.counts["compare"] > best.counts["compare"]:
         who = "but" if len(tied) == 1 else f"but {most.title}"
         sentence += (
-            f", {who} makes {most.counts['compare']:,} comparisons "
+            f", {who} makes {counted(most.counts['compare'], 'comparison')} "
             f"against {best.counts['compare']:,}"
         )
     return sentence + "."
@@ -82,18 +101,22 @@ def _tie(best: Point, tied: list[Point]) -> str:
 def _work(point: Point) -> str:
     """What the run spent its I/O on, from its own counts."""
     pages, build, probe = sum(point.pages), SIDES[point.build], SIDES[1 - point.build]
+    written, beyond = counted(point.written, "page"), point.io - pages - 2 * point.written
+    again = f", with {counted(beyond, 'more read')} on top" if beyond > 0 else ""
     if 0 < pages <= point.written < 1.25 * pages:
-        return f"writes both inputs once, {point.written:,} pages, and reads them back"
+        return f"writes both inputs once, {written}, and reads them back{again}"
     if point.written >= pages > 0:
         times = f"{point.written / pages:.1f} times the inputs"
-        return f"writes {point.written:,} pages to read back, {times}"
+        return f"writes {written} to read back, {times}{again}"
     if point.written:
         resident = point.scenario.definition.keeps_resident
         because = f"keeps part of {build} in memory, so it " if resident else ""
-        return f"{because}writes only {point.written:,} of the {pages:,} pages to read back"
+        return f"{because}writes only {point.written:,} of the {pages:,} pages to read back{again}"
     if point.scenario.definition.formula.indexed:
-        return f"fetches from {probe} only what {point.counts['probe']:,} index lookups lead to"
+        return f"finds rows of {probe} by {counted(point.counts['probe'], 'index lookup')}"
     if point.io <= pages:
         return "reads no page twice and writes nothing"
+    if point.scenario.definition.formula.method == "sort":
+        return f"writes nothing, and backs up to read {counted(beyond, 'page')} again"
     scans = (point.io - point.pages[point.build]) / max(point.pages[1 - point.build], 1)
-    return f"writes nothing, and scans {probe} {scans:,.0f} times"
+    return f"writes nothing, and scans {probe} {counted(round(scans), 'time')}"

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from engine.common import limits
 from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.tables.cells import TEXT, as_arrow, as_text, holds_strings, joined_bytes
 
 SIDES = "RST"  # the inputs, as the books name them
@@ -56,7 +57,7 @@ class Table:
         return int(self.digest[:15], 16)
 
     def __repr__(self) -> str:
-        return f"Table({self.name!r}, {len(self):,} rows)"
+        return f"Table({self.name!r}, {counted(len(self), 'row')})"
 
     @cached_property
     def digest(self) -> str:

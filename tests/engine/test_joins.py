@@ -16,6 +16,7 @@ from engine.machine.matching import KEEPS
 from engine.machine.settings import Settings
 from engine.trace.events import Action, listed
 from tests.engine.random_joins import HOT_OR_SPREAD, OPTIONS, join_if_possible, join_options, tables
+from visualizer.scene.narration.pseudocode import Pseudocode
 
 SQL = {
     "inner": "select R.i, S.j from R join S on {on}",
@@ -42,9 +43,10 @@ def check(run, expected):
     result = run.result.reindex(columns=["i", "j"]).fillna(-1)
     assert Counter(zip(result.i, result.j, strict=True)) == expected
     assert run.io == run.cost.io + sum(difference.io for difference in run.differences)
+    code = Pseudocode(run)
     for _, segment, events in run.trace.series.blocks(0, len(run.trace)):
         for action in {event.action for event in listed(events)}:
-            run.algorithm.line_of(segment.task, Action(action))
+            code.line_of(segment, Action(action))
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -11,7 +11,10 @@ from engine.runs.examples import EXAMPLES
 from lessons.course import BUILT_IN, read_course
 from lessons.preparing.parts import Prose, Question, Replay, Tuning
 from lessons.preparing.prepare import prepare
+from tests.wording import assert_plurals_agree
+from visualizer.scene.narration.sentences import narrate
 from visualizer.scene.scene import picture
+from visualizer.scene.state.machine_state import State
 
 COURSE = read_course(BUILT_IN)
 PLANS = (BUILT_IN / "postgresql" / "plans.txt").read_text(encoding="utf-8")
@@ -22,7 +25,7 @@ ANSWERS = {
     "01": [6 * 3, 1 % 3, 3 % 3, "1", 1000 * 200, "Equal keys"],
     "02": [11 % 4, "It compares", "9", len([3, 11]), "The join misses"],
     "03": ["The first page of S", 3 + 3 * 4, "5", 45 + 5 * 100, "Comparisons"],
-    "04": [4 - 1, "The buffer is written", 5 % 3, "10", 200 / 20, 2 * 200],
+    "04": [7 - 1, "The buffer is written", 5 % 3, "10", 200 / 20, 2 * 200],
     "05": [7 % 3, "S1", "26", 3 * (500 + 1000), "About 1,000"],
     "06": ["It partitions R0", "They would all", 6 // 3 % 3, "no", 2, 5 * (900 + 1800)],
     "07": ["The passed-over rows of R", "It probes", "48", 2 * (100 + 200), "It writes"],
@@ -32,12 +35,14 @@ ANSWERS = {
     "11": ["It leaves", "It is emitted now", len([None, 4]), "anti", 3 + 2, len([1, 3])],
     "12": [1, "sort-merge", 1978, "The hash table was expected", "Block nested loop"],
     "13": ["50", "Write one partition", "They are read back", 20 + 2],
-    "14": [7 % 3, "No. The hot key", "0.3", 200 * (8 - 1)],
-    "15": ["Keep S's rows", "No, because", "240", "Only once S"],
-    "16": ["It updates", 3 + 1, "22", "The entry is marked", len([2, 3, 7, None])],
+    "14": [7 % 3, "No. The hot key", "0.3", 200 * (5 - 1)],
+    "15": ["S's rows were kept", "No, because", "240", "Only once S"],
+    "16": ["It updates", 3 + 1, "22", "The entry is marked, and will not", len([2, 3, 7, None])],
     "17": [12 / 2, "2,1", "Nothing is emitted", 3 * (300 + 400 + 1000)],
     "18": [len([1, 4, 5]), "After a match", "2,3,1"],
 }
+# Ullman keeps no frame for the result, so R's three pages and one of S need four.
+BY_BOOK = {("03", "ullman"): [*ANSWERS["03"][:2], "4", *ANSWERS["03"][3:]]}
 
 every_lesson = pytest.mark.parametrize("name", COURSE.lessons)
 
@@ -56,23 +61,70 @@ def answer_to(task):
     return next((choice.text for choice in task.choices if choice.is_right), task.number)
 
 
+def text_of(parts):
+    texts = [getattr(part, name, "") for part in parts for name in ("html", "ask", "why")]
+    return " ".join(re.sub("<.*?>", "", " ".join(texts)).split())
+
+
+def check_prediction(question):
+    """It is held at the key that it asks about, on a step that does not say the answer."""
+    before, _ = question.replays
+    states = State(before.run).visit([before.opens_at, before.opens_at + 1])
+    held, coming = map(narrate, states)
+    asked = " ".join(question.ask.split())
+    for key in re.findall(r"(?:[Kk]ey|DeptNo|shop|user|entry for) (\d+)", asked):
+        assert re.search(rf"\b{key}\b", held + coming) or "backs up" in coming, question.ask
+    if question.choices:
+        right = set(re.findall(r"\w{4,}", answer_to(question).lower()))
+        assert not right or not right <= set(re.findall(r"\w+", held.lower())), question.ask
+    elif "hashes" in coming:
+        assert not re.search(rf"hashes to \D*{question.number}\b", held), question.ask
+
+
 def test_every_file_loads():
     assert not COURSE.mistakes
     assert {name[:2] for name in COURSE.lessons} >= ANSWERS.keys()
 
 
+def test_stored_progress_still_finds_the_tasks_that_were_reworded():
+    for number, task in {"04": "5de11947", "14": "7caeb445", "15": "9df2c43b"}.items():
+        assert task in lesson_numbered(number).tasks
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_the_block_that_lesson_3_teaches_is_the_one_in_its_runs_and_its_sums(book):
+    parts = prepare(lesson_numbered("03"), book)
+    text, [tuning] = text_of(parts), [part for part in parts if isinstance(part, Tuning)]
+    kept = int(re.search(r"a block has \w+ − (\d) pages", text)[1])
+    assert {int(n) for n in re.findall(r"/ \(\w+ − (\d)\)⌉", text)} == {kept}
+    assert all(t.replay.run.db.budget.room == int(t.value) - kept for t in tuning.trials)
+
+
+def test_the_groups_of_lesson_16_have_the_columns_that_its_query_asks_for():
+    parts = prepare(lesson_numbered("16"), "cmu")
+    assert "SELECT shop, count(*), sum(price) FROM" in text_of(parts)
+    assert list(tasks_of(parts)[0].replays[0].run.result) == ["shop", "count", "sum(price)"]
+
+
 @pytest.mark.parametrize("book", BOOKS)
 @every_lesson
 def test_answers(name, book):
-    tasks = tasks_of(prepare(COURSE.lessons[name], book))
+    parts = prepare(COURSE.lessons[name], book)
+    tasks = tasks_of(parts)
+    assert_plurals_agree(text_of(parts))
+    prose = text_of(part for part in parts if isinstance(part, Prose))
     for question in (task for task in tasks if isinstance(task, Question)):
         assert not any(question.is_right(slip) for slip in question.slips), question.ask
         assert all(choice.is_right or choice.why for choice in question.choices), question.ask
         assert not any(re.search(r"About [\d,]+\.\d", choice.text) for choice in question.choices)
+        if question.replays:
+            check_prediction(question)
+        elif question.number > 50 and not name.startswith("12"):  # that one is read from a plan
+            assert not re.search(rf"(?<![\d,]){question.number:,}(?![\d,])", prose), question.ask
         if question.problem:
             assert question.number == solve(question.problem).io
-    if name[:2] in ANSWERS:
-        for task, expected in zip(tasks, ANSWERS[name[:2]], strict=True):
+    if answers := BY_BOOK.get((name[:2], book)) or ANSWERS.get(name[:2]):
+        for task, expected in zip(tasks, answers, strict=True):
             found = answer_to(task)
             is_choice = isinstance(task, Question) and task.choices
             assert found.startswith(expected) if is_choice else found == expected, task.ask

@@ -1,6 +1,8 @@
 import json
+import re
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import plotly.graph_objects as go
 import pytest
@@ -18,9 +20,11 @@ from engine.studies.partitions import partitions
 from engine.studies.points import attempt, measure, measured
 from engine.studies.progress import results_over_time
 from engine.studies.size import Map, size_sweep
+from engine.studies.verdict import against_formula, ends_of_memory
+from tests.wording import assert_plurals_agree
 from visualizer.app.insides import unchecked_figure
 from visualizer.charts import advanced, algorithms, hashes
-from visualizer.charts.chart import literal
+from visualizer.charts.chart import describe, literal
 from visualizer.charts.fitting import LAPTOP, Screen, figure
 from visualizer.charts.memory import against_memory
 from visualizer.charts.partitions import cured_or_not, keys_and_partitions, split_tree
@@ -96,6 +100,7 @@ def test_a_figure_is_valid_and_has_a_title_a_unit_a_legend_and_hover_values(name
     assert any(axis.title.text for axis in figure.select_xaxes())
     assert any(trace.showlegend for trace in figure.data)
     assert all(trace.hovertext for trace in figure.data if trace.customdata)
+    assert_plurals_agree(str([chart(name).traces, chart(name).layout, chart(name).panels]))
 
 
 @pytest.mark.parametrize(
@@ -126,6 +131,47 @@ def test_a_plotted_point_equals_a_separate_run_of_its_scenario(name, panel, expe
 )
 def test_a_bar_equals_a_separate_run_of_its_scenario(name, panel, expected):
     assert all(length == expected(run) for length, _, _, run in marks(name, panel))
+
+
+@pytest.mark.parametrize("book", ["ramakrishnan", "ullman", "berkeley"])
+def test_a_crossing_says_who_overtakes_whom_and_who_is_cheapest(book):
+    data, names = DATA.changed(book=book), {ALGORITHMS[name].title: name for name in LINES}
+    drawn = against_memory(swept(data, memory_sweep(LINES, 50)[:3]), 50)
+    assert drawn.key
+    for line in drawn.key:
+        words = (
+            r"(<b>\w</b>)  By formula, at M = (\d+), (.+) overtakes? (.+), (?:but (.+) is|and no)"
+        )
+        letter, memory, winners, beaten, leader = re.match(words, line).groups()
+        now, before = (
+            {t: measure(data.changed(algorithm=a, memory=m)).formula_io for t, a in names.items()}
+            for m in (int(memory), int(memory) - 1)
+        )
+        for winner, loser in product(*(re.split(", | and ", each) for each in (winners, beaten))):
+            assert now[winner] < now[loser] and before[winner] >= before[loser]
+        assert now[leader or winner] == min(now.values())
+        [note] = [note for note in drawn.layout["annotations"] if note["text"] == letter]
+        assert f"M = {memory}:" in note["hovertext"] and f"{winners} overtake" in note["hovertext"]
+
+
+def test_the_sentence_under_against_memory_names_each_measured_leader():
+    points = swept(DATA, memory_sweep(LINES, 50))
+    changes = re.findall(r"to ([A-Z][^,.]+) by M = (\d+)", ends_of_memory(points))
+    assert changes
+    for titles, memory in changes:
+        ios = {point.title: point.io for point in points if point.scenario.memory == int(memory)}
+        assert {ios[title] for title in titles.split(" and ")} == {min(ios.values())}
+
+
+def test_only_a_hot_key_is_blamed_as_one():
+    uniform = skew.plain(DATA).changed(memory=4)
+    for changes in ({"reuse_hash": True}, {"hash": "poor"}, {"hot_share": 0.5, "skewed": "both"}):
+        point = measure(uniform.changed(**changes))
+        for text in (describe(point), against_formula(point)):
+            assert ("hot-key" in text, "could not split" in text) == (
+                "hot_share" in changes,
+                "hot_share" not in changes,
+            )
 
 
 def test_a_phase_is_as_long_as_its_io_unless_its_bar_is_cut():

@@ -91,7 +91,7 @@ def test_a_buffer_is_written_when_full_and_the_question_does_not_say_how_full():
             file = next(file for file in run.trace.files if file.name == found[1])
             earlier = listed(run.trace.series.events(0, step + 1))
             rows = sum(e.action == Action.BUFFER and e.file == file.number for e in earlier)
-            assert ("written" in choices[answer]) == (rows % file.rows_per_page == 0)
+            assert ("is written" in choices[answer]) == (rows % file.rows_per_page == 0)
             answers.add(answer)
     assert answers == {0, 1}
 

@@ -42,7 +42,7 @@ def against_workers(points: Sequence[Point], chosen: int) -> Chart:
         )
         for point in (p for p in own if p.scenario.workers == chosen):
             worker_io = point.report["worker_io"]
-            hover = [f"{name}, worker {n}: {io:,} I/Os" for n, io in enumerate(worker_io)]
+            hover = [f"{name}, worker {n}: {counted(io, 'I/O')}" for n, io in enumerate(worker_io)]
             fill = {"color": ink, "pattern": {"shape": "/" * spread}}
             look = {"textposition": "none", "legendgroup": name, "marker": fill}
             chart.columns(worker_io, 2, hover, opens=[Target(point.scenario)] * chosen, **look)
@@ -68,7 +68,7 @@ def against_estimate(points: Sequence[Point]) -> Chart:
     estimates = [pages or 1, *map(_estimate, hybrids)]
     across = log_axis("Estimated pages of the build side", min(estimates), max(estimates))
     chart.panel(1, across, axis(IO_AXIS, rangemode="tozero"))
-    chart.threshold(pages or 1, f"really {pages:,} pages")
+    chart.threshold(pages or 1, f"really {counted(pages, 'page')}")
     if hybrids:
         chart.runs(hybrids, _estimate, mode="lines+markers", size=12)
     for point in (point for point in points if point not in hybrids):

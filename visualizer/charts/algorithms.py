@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from math import log10
 from typing import NamedTuple
 
+from engine.common.words import counted
 from engine.studies.points import Point
 from engine.studies.verdict import ranked
 from visualizer.charts.chart import Chart, axis, describe, replays, row_axis, short
@@ -66,7 +67,10 @@ def _phases(chart: Chart, points: Sequence[Point], longest: int) -> None:
     chart.bars(
         [piece.width for piece in pieces],
         [piece.row for piece in pieces],
-        [f"{p.name}: {p.point.phases[p.name]:,} I/Os<br>{describe(p.point)}" for p in pieces],
+        [
+            f"{p.name}: {counted(p.point.phases[p.name], 'I/O')}<br>{describe(p.point)}"
+            for p in pieces
+        ],
         opens=replays(piece.point for piece in pieces),
         base=[piece.start for piece in pieces],
         width=0.8,

@@ -5,6 +5,7 @@ from html import escape
 from math import log10
 from typing import Any, NamedTuple
 
+from engine.common.words import counted
 from engine.runs.scenario import Scenario
 from engine.studies.points import Changes, Point
 from visualizer.scene.state.colours import GREY, colour, marker
@@ -41,6 +42,7 @@ class Chart:
         self.title = title
         self.traces: list[dict[str, Any]] = []
         self.panels: list[Panel] = []
+        self.key: list[str] = []  # what the letters on the first panel stand for
         self.targets: list[Target] = []
         self.target_texts: list[str] = []  # the hover text of each
         self.layout: dict[str, Any] = {
@@ -229,11 +231,11 @@ def describe(point: Point) -> str:
     r, s = point.pages
     return "<br>".join(
         [
-            f"<b>{point.title}: {point.io:,} I/Os measured</b>",
-            f"R = {r:,} and S = {s:,} pages, M = {point.scenario.memory:,}",
+            f"<b>{point.title}: {counted(point.io, 'I/O')} measured</b>",
+            f"R = {counted(r, 'page')}, S = {counted(s, 'page')}, M = {point.scenario.memory:,}",
             f"formula: {point.formula_io:,}",
             *(f"{io:+,} {cause}" for cause, io in point.differences),
-            f"{point.counts['compare']:,} comparisons",
+            counted(point.counts["compare"], "comparison"),
             CLICK,
         ]
     )

@@ -45,6 +45,9 @@ def _abreast(chart: Chart) -> tuple[list[Json], Json]:
         if panel.title
     ]
     notes = [*chart.layout["annotations"], *headings]
+    if chart.key:  # it stands between the title and the panel, where it covers no line
+        notes.append(_heading("<br>".join(chart.key), 0, 1, 14) | {"yshift": 26})
+        margin["t"] += LINE * len(chart.key)
     return chart.traces, chart.layout | {"margin": margin, "annotations": notes}
 
 
@@ -91,6 +94,11 @@ def _stacked(chart: Chart) -> tuple[list[Json], Json]:
             note = _heading(heading, 0, 1 - start / depth, 14)
             layout["annotations"].append(note | {"xshift": -left, "yshift": 5})
 
+    if chart.key:
+        key = _wrapped("<br>".join(chart.key), HEADING_LETTERS)
+        above_panel = {"xshift": -left, "yshift": 18 * max(above, default=0) + 6}
+        layout["annotations"].append(_heading(key, 0, 1, 13) | above_panel)
+        top += LINE * _lines(key)
     bottom = 12 + sum(LINE * _lines(each["name"]) + 3 for each in traces if each["showlegend"])
     layout["title"] |= {"text": title, "font": {"size": 16}, "x": 0, "y": 1, "pad": {"t": 20}}
     layout["legend"] |= {"orientation": "v", "x": 0, "tracegroupgap": 0, "font": {"size": 13}}

@@ -19,7 +19,7 @@ FUNCTIONS = {
 def side_by_side(tables: Sequence[Quality], nanoseconds: Sequence[float]) -> Chart:
     first = tables[0]
     chart = Chart(
-        f"{sum(first.chains):,} keys in {len(first.chains):,} buckets: "
+        f"{counted(sum(first.chains), 'key')} in {counted(len(first.chains), 'bucket')}: "
         f"load factor {first.load_factor:,.3g}"
     )
     for row, table in enumerate(tables):
@@ -42,7 +42,8 @@ def _chains(chart: Chart, row: int, rows: int, table: Quality) -> None:
     scenario, chains = table.point.scenario, table.chains
     last, ends = row == rows - 1, [-0.5, len(chains) - 0.5]
     function = FUNCTIONS[scenario.hash]
-    title = f"<b>{function}</b>: longest chain {max(chains):,}; {chains.count(0):,} buckets empty"
+    empty = counted(chains.count(0), "bucket")
+    title = f"<b>{function}</b>: longest chain {max(chains):,}; {empty} empty"
     chart.panel(
         row + 1,
         axis("Bucket" * last, range=ends, showticklabels=last),

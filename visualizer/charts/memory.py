@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from itertools import combinations
 from math import log10, sqrt
+from string import ascii_uppercase
 
 from engine.algorithms import ALGORITHMS
+from engine.common.words import counted, in_a_list
 from engine.studies.memory import (
     LEAST_MEMORY,
     Curve,
@@ -19,6 +21,7 @@ from visualizer.charts.chart import IO_AXIS, MEMORY_AXIS, Chart, log_axis, weigh
 from visualizer.scene.state.colours import GREY, colour
 
 MOST_LABELLED = 6  # crossings; any more would cover the curves
+Place = tuple[int, int]  # memory and I/O
 
 
 def against_memory(points: Sequence[Point], most: int) -> Chart:
@@ -41,8 +44,7 @@ def against_memory(points: Sequence[Point], most: int) -> Chart:
             legendgroup=each.algorithm,
         )
     _thresholds(chart, points[0], most)
-    _pass_drops(chart, curves)
-    _crossings(chart, curves)
+    _turns(chart, curves)
     for name, group in groups.items():
         chart.runs(group, lambda point: point.scenario.memory, size=9 * weight[name], legendrank=1)
     return chart
@@ -60,33 +62,60 @@ def _thresholds(chart: Chart, point: Point, most: int) -> None:
         chart.threshold(fits, f"{SIDES[point.build]} fits: M = {fits:,}")
 
 
-def _pass_drops(chart: Chart, curves: list[Curve]) -> None:
-    drops = [(each.algorithm, drop) for each in curves for drop in each.pass_drops]
-    chart.marks(
-        [(drop.memory, drop.io) for _, drop in drops],
-        name="a partitioning or merge pass drops out",
-        marker={"symbol": "square-open", "size": 16, "color": GREY, "line": {"width": 1.5}},
-        hovertext=[
-            f"{ALGORITHMS[name].title}, by formula, from M = {drop.memory:,}:<br>"
-            f"fewer readings of {drop.inputs}, and {drop.io:,} I/Os"
-            for name, drop in drops
-        ],
-    )
+def _pass_drops(curves: list[Curve]) -> dict[Place, list[str]]:
+    found: dict[Place, list[str]] = {}
+    for each in curves:
+        for memory, io, inputs in each.pass_drops:
+            text = f"{_title(each.algorithm)} drops a pass over {inputs}: {counted(io, 'I/O')}"
+            found.setdefault((memory, io), []).append(text)
+    return found
 
 
-def _crossings(chart: Chart, curves: list[Curve]) -> None:
-    found: dict[tuple[int, int], list[str]] = {}
+def _crossings(curves: list[Curve]) -> dict[Place, list[str]]:
+    """Who overtakes whom. Those that take the lead come first."""
+    beaten: dict[tuple[int, int, str], list[str]] = {}
     for a, b in combinations(curves, 2):
         for memory, io, cheaper, dearer in crossings(a, b):
-            text = f"{ALGORITHMS[cheaper].title} overtakes {ALGORITHMS[dearer].title}"
-            found.setdefault((memory, io), [f"By formula, at M = {memory:,}:"]).append(text)
-    chart.marks(
-        list(found),
-        name="curves cross",
-        marker={"symbol": "circle-open", "size": 20, "color": GREY, "line": {"width": 2.5}},
-        hovertext=["<br>".join(lines) for lines in found.values()],
-    )
-    if len(found) <= MOST_LABELLED:
-        for nth, (memory, io) in enumerate(sorted(found)):
-            arrow = {"showarrow": True, "ax": 0, "ay": -60 - 45 * (nth % 2), "arrowcolor": GREY}
-            chart.note(f"M = {memory:,}", x=log10(memory), y=log10(io), standoff=10, **arrow)
+            beaten.setdefault((memory, io, cheaper), []).append(_title(dearer))
+    winners: dict[tuple[bool, Place, str], list[str]] = {}
+    for (memory, io, cheaper), others in beaten.items():
+        crossing = _cheapest(curves, memory)[0] < io, (memory, io), in_a_list(others)
+        winners.setdefault(crossing, []).append(_title(cheaper))
+    found: dict[Place, list[str]] = {}
+    for (is_behind, place, losers), names in sorted(winners.items()):
+        text = f"{in_a_list(names)} overtake{'s' * (len(names) == 1)} {losers}"
+        leader = _title(_cheapest(curves, place[0])[1])
+        ending = f"but {leader} is cheapest" if is_behind else "and nothing here is cheaper"
+        found.setdefault(place, []).append(f"{text}, {ending}")
+    return found
+
+
+def _cheapest(curves: list[Curve], memory: int) -> tuple[int, str]:
+    return min((price.io, each.algorithm) for each in curves if (price := each.at(memory)))
+
+
+def _turns(chart: Chart, curves: list[Curve]) -> None:
+    drops, crossed = _pass_drops(curves), _crossings(curves)
+
+    def hover(place: Place) -> str:
+        """A pass often drops out just where two lines cross, and either mark may be pointed at."""
+        lines = [*crossed.get(place, ()), *drops.get(place, ())]
+        return "<br>".join([f"By formula, from M = {place[0]:,}:", *lines])
+
+    for name, places, symbol, size, width in (
+        ("a partitioning or merge pass drops out", drops, "square-open", 16, 1.5),
+        ("formulas cross", crossed, "circle-open", 20, 2.5),
+    ):
+        look = {"symbol": symbol, "size": size, "color": GREY, "line": {"width": width}}
+        chart.marks(list(places), name=name, marker=look, hovertext=[*map(hover, places)])
+    for nth, place in enumerate(sorted(list(crossed)[:MOST_LABELLED])):
+        (memory, io), letter = place, f"<b>{ascii_uppercase[nth]}</b>"
+        away = 1 if _cheapest(curves, memory)[0] == io else -1  # no line lies under the cheapest
+        arrow = {"showarrow": True, "ax": -18 * away, "ay": 28 * away, "arrowcolor": GREY}
+        where = {"x": log10(memory), "y": log10(io), "standoff": 10}
+        chart.note(letter, hovertext=hover(place), **where, **arrow)
+        chart.key += [f"{letter}  By formula, at M = {memory:,}, {t}" for t in crossed[place]]
+
+
+def _title(algorithm: str) -> str:
+    return ALGORITHMS[algorithm].title

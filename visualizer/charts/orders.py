@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.common.words import clipped
+from engine.common.words import clipped, counted
 from engine.plans.join_tree import order_text
 from engine.plans.orders import Tried, cheapest_first
 from visualizer.charts.chart import IO_AXIS, Chart, axis, in_legend, literal, row_axis
@@ -31,8 +31,8 @@ def against_order(tried: Sequence[Tried]) -> Chart | None:
         steps = [report["steps"][nth] for report in reports]
         for field, name, fill, pattern in parts:
             hover = [
-                f"<b>{literal(step['join'])}</b>: {step['result_rows']:,} rows<br>"
-                f"{name}: {step[field]:,} pages"
+                f"<b>{literal(step['join'])}</b>: {counted(step['result_rows'], 'row')}<br>"
+                f"{name}: {counted(step[field], 'page')}"
                 for step in steps
             ]
             look = {"color": fill, "pattern": {"shape": pattern, "solidity": 0.6}}

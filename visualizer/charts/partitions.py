@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from functools import partial
 
+from engine.common.words import counted
 from engine.studies.partitions import Fate, Node, Partitions, Side
 from engine.studies.skew import Trial
 from visualizer.charts.chart import CLICK, Chart, Span, Target, axis, in_legend, literal, log_axis
@@ -41,7 +42,7 @@ def keys_and_partitions(found: Partitions) -> Chart:
             name=f"keys of {side.name}",
             line={**look, "width": 3},
             hovertext=[
-                f"Key {literal(key)}: {rows:,} rows of {side.name}, rank {rank:,}"
+                f"Key {literal(key)}: {counted(rows, 'row')} of {side.name}, rank {rank:,}"
                 for rank, key, rows in side.frequencies
             ],
         )
@@ -64,7 +65,7 @@ def cured_or_not(trials: Sequence[Trial]) -> Chart:
         build, function = found.build, "well-mixed hash" if nth % 2 else "k mod n"
         title = (
             f"<b>{keys}; {function}</b><br>largest partition: "
-            f"{build.pages(max(build.rows)):,.1f} pages; {found.point.io:,} I/Os measured"
+            f"{build.pages(max(build.rows)):,.1f} pages; {counted(found.point.io, 'I/O')} measured"
         )
         across, up = ((0, 0.46), (0.54, 1))[nth % 2], ((0.66, 1), (0, 0.34))[nth // 2]
         _partition_sizes(chart, nth + 1, found, build, title, across, up, top, legend=not nth)
@@ -87,8 +88,8 @@ def _partition_sizes(
     chart.panel(panel, axis("Partition", range=ends), pages, title, across, up)
     named = partial(in_legend, shown=legend)
     hover = [
-        f"<b>{side.name}{part}: {side.pages(rows):,.1f} pages</b><br>{rows:,} rows, of which "
-        f"{hot:,} have its commonest key<br>{CLICK}"
+        f"<b>{side.name}{part}: {side.pages(rows):,.1f} pages</b><br>{counted(rows, 'row')}, "
+        f"{hot:,} with its commonest key<br>{CLICK}"
         for part, (rows, hot) in enumerate(zip(side.rows, side.hottest, strict=True))
     ]
     targets = [Target(scenario, step=node.step) for node in found.tree if node.level == 1]
@@ -104,7 +105,7 @@ def _partition_sizes(
     chart.area(*band, faded(GREY, 0.4), panel, **named("chance alone (±2σ)"))
     chart.line(ends, [side.pages(side.mean)] * 2, panel, **named("equal shares"))
     if side is found.build:
-        fits = named(f"fits in memory: {found.room:,} pages")
+        fits = named(f"fits in memory: {counted(found.room, 'page')}")
         chart.line(ends, [found.room] * 2, panel, line=FITS_LINE, **fits)
 
 
@@ -146,7 +147,7 @@ def split_tree(found: Partitions) -> Chart:
 
 
 def _label(side: Side, node: Node, letters: float) -> str:
-    lines = [f"{side.name}{node.label}", f"{node.pages:,} pages", "fallback"]
+    lines = [f"{side.name}{node.label}", counted(node.pages, "page"), "fallback"]
     wanted = lines[: 3 if node.fate == "fallback" else 2]
     return "<br>".join(line for line in wanted if max(len(line), len(lines[0])) <= letters)
 
@@ -154,7 +155,7 @@ def _label(side: Side, node: Node, letters: float) -> str:
 def _about(found: Partitions, node: Node) -> str:
     return "<br>".join(
         [
-            f"<b>{found.build.name}{node.label}: {node.pages:,} pages</b>, "
+            f"<b>{found.build.name}{node.label}: {counted(node.pages, 'page')}</b>, "
             f"with {node.partner_pages:,} of {found.probe.name}",
             *map(literal, textwrap.wrap(node.reason or FATES[node.fate][0], 60)),
             CLICK,

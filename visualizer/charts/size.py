@@ -6,6 +6,7 @@ from math import log10, sqrt
 from typing import Any
 
 from engine.algorithms import ALGORITHMS
+from engine.common.words import counted
 from engine.studies.points import Point, by_algorithm
 from engine.studies.size import CONTENDERS, Cell, Map
 from visualizer.charts.chart import CLICK, IO_AXIS, MEMORY_AXIS, Chart, Target, log_axis, weights
@@ -45,7 +46,7 @@ def _size(point: Point) -> int:
 
 
 def cheapest_map(grid: Map, cells: Sequence[Cell]) -> Chart:
-    title = f"The cheapest join by formula, when R has {grid.r_pages:,} pages"
+    title = f"The cheapest join by formula, when R has {counted(grid.r_pages, 'page')}"
     chart = Chart(title, margin={"t": 40})
     columns, rows = _edges(grid.memories), _edges(grid.sizes)
     chart.panel(1, _filled_axis(MEMORY_AXIS, columns), _filled_axis("S (pages)", rows))
@@ -85,7 +86,7 @@ def _filled_axis(title: str, edges: dict[int, tuple[float, float]]) -> dict[str,
 
 def _prices(cell: Cell) -> str:
     least = cell.prices[0][1]
-    lines = [f"S = {cell.s_pages:,} pages, M = {cell.memory:,}. I/O by formula:"]
+    lines = [f"S = {counted(cell.s_pages, 'page')}, M = {cell.memory:,}. I/O by formula:"]
     for name, io in cell.prices:
         line = f"{ALGORITHMS[name].title}: {io:,}"
         lines.append(f"<b>{line}</b>" if io == least else line)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
+from engine.common.words import counted
 from engine.studies.partitions import Partitions
 from engine.studies.points import Point
 from engine.studies.skew import REMEDIES, SWEPT, remedies_in
@@ -40,9 +41,11 @@ def reused_hash(found: Partitions, points: Sequence[Point]) -> Chart:
     rows = axis("Rows", range=[0, 1.05 * max(build.rows)])
     panels = zip(found.rehashed, ("h1 again", "a new h2"), ((0.6, 1), (0, 0.4)), strict=True)
     for panel, (sizes, function, up) in enumerate(panels, 1):
-        title = f"<b>{largest} through {function}</b>: {max(sizes):,} rows in the largest part"
+        title = (
+            f"<b>{largest} through {function}</b>: {counted(max(sizes), 'row')} in the largest part"
+        )
         chart.panel(panel, axis("Part", range=[-0.6, len(sizes) - 0.4]), rows, title, (0, 0.42), up)
-        hover = [f"{largest}.{part}: {size:,} rows" for part, size in enumerate(sizes)]
+        hover = [f"{largest}.{part}: {counted(size, 'row')}" for part, size in enumerate(sizes)]
         chart.columns(sizes, panel, hover, marker={"color": MEASURED if panel == 2 else ALERT})
     title = "<b>I/O against memory</b>"
     chart.panel(3, axis(MEMORY_AXIS), axis(IO_AXIS, rangemode="tozero"), title, (0.54, 1))

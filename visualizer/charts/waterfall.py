@@ -18,7 +18,7 @@ def waterfall(run: Run) -> dict[str, Any]:
         "text": [f"{run.cost.io:,}", *(f"{amount:+,}" for amount in amounts), f"{run.io:,}"],
         "textposition": "outside",
         "cliponaxis": False,
-        "hovertemplate": "%{x}: %{text} I/Os<extra></extra>",
+        "hovertemplate": "%{x}, in I/Os: %{text}<extra></extra>",
         "totals": {"marker": {"color": COLOURS[0]}},
         "increasing": {"marker": {"color": COLOURS[1]}},
         "decreasing": {"marker": {"color": COLOURS[2]}},

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from engine.algorithms import BASIC
 from engine.common.errors import JoinlabError
 from engine.common.limits import MAX_MEMORY
+from engine.common.words import counted
 from engine.runs.scenario import Scenario
 from engine.studies.points import Missing, Outcome, Point, attempt, measured
 from engine.studies.verdict import ranked, verdict
@@ -75,8 +76,8 @@ def _table(points: list[Point]) -> str:
     lines = zip(aligned([HEADINGS, *rows], numbers=True), ["I/O by phase", *phases], strict=True)
     return "\n".join(
         [
-            f"M = {first.scenario.memory:,} frames; R has {first.pages[0]:,} pages and S has "
-            f"{first.pages[1]:,}; formulas by {first.scenario.book}",
+            f"M = {first.scenario.memory:,} frames; R has {counted(first.pages[0], 'page')} "
+            f"and S has {first.pages[1]:,}; formulas by {first.scenario.book}",
             *(f"{figures}  {phase}".rstrip() for figures, phase in lines),
             *textwrap.wrap(verdict(points), 100),
         ]

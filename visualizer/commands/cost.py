@@ -6,6 +6,7 @@ from typing import Any
 
 from engine import load_formulas
 from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.costs import FORMULAS, Cost, Problem, solve
 from engine.costs.answer import duration
 from engine.costs.books import BOOKS
@@ -50,6 +51,7 @@ def main(args: Namespace) -> None:
 
 def _working(answer: Cost) -> list[str]:
     time = "" if answer.ms is None else f", {duration(answer.ms)}"
+    moves = f"{counted(answer.reads, 'read')} and {counted(answer.writes, 'write')}"
     return [
         f"{answer.title}, by {answer.sheet.book.title}: {answer.symbolic}",
         f"where {answer.legend}",
@@ -57,7 +59,7 @@ def _working(answer: Cost) -> list[str]:
         "",
         *(f"  {line}" for line in answer.working),
         "",
-        f"{answer.io:,} I/Os: {answer.reads:,} reads and {answer.writes:,} writes{time}",
+        f"{counted(answer.io, 'I/O')}: {moves}{time}",
     ]
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.runs.run import Run
-from engine.tables.table import SIDES
 from engine.trace.events import IO, KINDS, Action, Actions
 from visualizer.scene.drawing.shapes import HEIGHT, WIDTH
 from visualizer.scene.drawing.stage import Stage
 from visualizer.scene.drawing.stays import Stays
+from visualizer.scene.narration.pseudocode import Pseudocode
 from visualizer.scene.narration.sentences import narrate
 from visualizer.scene.plots import Track
 from visualizer.scene.questions.quiz import Quiz
@@ -29,12 +29,11 @@ MOST_BANDS = 40
 
 def overview(run: Run) -> Json:
     """What stays the same from the first step to the last."""
-    build = run.inputs.build
     return {
         "title": run.algorithm.title,
         "steps": len(run.trace),
         "stage": [WIDTH, HEIGHT],
-        "code": run.algorithm.lines(SIDES[build], SIDES[1 - build]),
+        "code": Pseudocode(run).lines,
         "bands": _bands(run),
         "counts": {mark: run.trace.series.count(actions) for mark, actions in MARKS.items()},
     }
@@ -42,7 +41,7 @@ def overview(run: Run) -> Json:
 
 def picture(run: Run, steps: Sequence[int], *, quiz: bool = False) -> Json:
     """The stage, narration and plots at each of these ascending steps, which are its stops."""
-    state, stays = State(run), Stays()
+    state, stays, code = State(run), Stays(), Pseudocode(run)
     stage, tracks = Stage(state), [Track(name) for name in (*run.algorithm.plots, "io")]
     starts, stops = set(run.trace.phase_starts.tolist()), []
     for _ in state.visit(steps):
@@ -54,7 +53,7 @@ def picture(run: Run, steps: Sequence[int], *, quiz: bool = False) -> Json:
             {
                 "step": state.step,
                 "says": narrate(state),
-                "line": run.algorithm.line_of(state.segment.task, state.action),
+                "line": code.line_of(state.segment, state.action),
                 "phase": run.trace.phase_at(state.step).name,
                 "io": state.io,
                 "marks": marks + ["phase"] * (state.step in starts),

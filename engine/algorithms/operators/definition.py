@@ -39,4 +39,5 @@ if the table would not fit:       # split
     i = h1(row.key)               # ROUTE partition partition-probe
     put row in buffer i           # BUFFER
     spill full and last buffers   # SPILL FLUSH
-for each partition i, or all:     # fits skip"""
+for each partition i, or all:     # fits skip
+  if too big: split it again      # again"""

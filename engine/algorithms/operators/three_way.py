@@ -34,7 +34,7 @@ def three_way(db: Database, *files: File, label: str = "") -> None:
     held, room = two_smaller(db, files), db.budget.room
     first, second = held
     [probe] = (file for file in files if file not in held)
-    need = f"{first.name} and {second.name} have {frames_for(held):,} pages, and {room:,} fit"
+    need = f"{first.name} and {second.name} have {frames_for(held):,} pages, with room for {room:,}"
     if frames_for(held) <= room:
         db.decide("fits", f"{need}: both build, and {probe.name} probes.", first)
         join_three(db, (first, second), probe, label, Cause.FIT_SOONER)
@@ -88,7 +88,7 @@ THREE_WAY = Operator(
     execute=three_way,
     pseudocode=PARTITION_LINES
     + """
-  if one key: go in chunks        # fallback
+  if no hash helps: go in chunks  # fallback
   hash the two smaller parts      # build
   for row in the largest part:    # probe
     compare it with its bucket    # probe:compare

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, deal
+from engine.common.words import counted
 from engine.machine.hash_table import HashTable
 from engine.machine.storage import File, Lease
 from engine.primitives.bit_filter import dropped_but_kept, screen
@@ -46,8 +47,9 @@ class Routing:
             capacity = resident.frames * file.rows_per_page
             if len(stays) > capacity:
                 stays, self.overflow = stays[:capacity], int(self.live[stays[capacity]])
+                frames = counted(resident.frames, "frame")
                 self.note = (
-                    f"This row belongs to partition 0, whose {resident.frames} frames are full. "
+                    f"This row belongs to partition 0, which has filled its {frames}. "
                     "So partition 0 goes to disk after all, and is joined later like the others."
                 )
             function = table_hash(self.db, self.split.hash, min(capacity, len(file)))

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.common.arrays import Ints, Mask
 from engine.common.rounding import ceil_div
+from engine.common.words import counted
 from engine.machine.hashing import Hash
 from engine.machine.storage import File
 from engine.primitives.database import Database
@@ -45,14 +46,16 @@ def fitting_ranges(db: Database, build: File, slices: Hash, frames: int) -> Iter
     """One stretch of hash values after another, each with as many rows as fit in these frames."""
     codes, capacity = db.codes(build), frames * build.rows_per_page
     sizes = np.bincount(slices(codes[codes >= 0]), minlength=slices.buckets)
+    done = 0  # where the last stretch ended
     while len(fitting := np.flatnonzero((sizes > 0) & (sizes <= capacity))):
         first = int(fitting[0])
         stop = first + int(sizes[first:].cumsum().searchsorted(capacity, "right"))
         earlier = np.flatnonzero(sizes[:first])
-        first = int(earlier[-1]) + 1 if len(earlier) else 0  # empty values cost nothing to include
-        sizes[first:stop] = 0
-        text = f"{slices.name} values {first} to {stop - 1}"
-        yield Resident(text, frames, partial(_within, first, stop))
+        # Empty values cost nothing to include.
+        first = max(int(earlier[-1]) + 1 if len(earlier) else 0, done)
+        sizes[first:stop], done = 0, stop
+        text = f"values {first} to {stop - 1}" if stop - first > 1 else f"value {first}"
+        yield Resident(f"{slices.name} {text}", frames, partial(_within, first, stop))
 
 
 def _within(first: int, stop: int, codes: Ints, values: Ints) -> Mask:
@@ -67,7 +70,7 @@ def most_common_keys(db: Database, build: File, probe: File, frames: int) -> Res
     wanted = wanted[np.argsort(-probes[wanted], kind="stable")]
     chosen = np.zeros(len(probes), bool)
     chosen[wanted[builds[wanted].cumsum() <= capacity]] = True
-    text = f"the {int(chosen.sum()):,} most common keys"
+    text = counted(int(chosen.sum()), "common key")
     return Resident(text, frames, lambda codes, _: chosen[codes], Cause.COMMON_KEYS)
 
 

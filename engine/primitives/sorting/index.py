@@ -63,11 +63,12 @@ class Index:
         return sum(self.widths[:level]) + np.minimum(entry // covered, self.widths[level] - 1)
 
 
-class _Captions(Sequence[str]):
+class Captions(Sequence[str]):
     """What each page of an index covers: its first and last key."""
 
     def __init__(self, index: Index, keys: Keys) -> None:
         self._index, self._keys = index, keys
+        self.height, self.first_leaf = index.height, sum(index.widths[:-1])
 
     def __len__(self) -> int:
         return sum(self._index.widths)
@@ -89,7 +90,7 @@ def look_up(db: Database, outer: File, inner: File) -> None:
         db.decide("skip", f"{outer.name} is empty, so there is nothing to look up.", outer)
     index = Index(db.inputs, inner, db.settings.clustered)
     stored = db.disk.store(f"index on {inner.name}", inner.input, inner.rows[:0])
-    stored.captions = _Captions(index, db.inputs.keys)
+    stored.captions = Captions(index, db.inputs.keys)
     # With no frame to spare, index and data pages take turns in one.
     spare = min(db.pool.memory - db.budget.buffer - db.budget.output - 1, 1)
     wanted: list[Wish] = [

@@ -12,6 +12,7 @@ import numpy as np
 
 from engine.common.arrays import NOTHING, Ints, Mask, group_bounds, spread
 from engine.common.rounding import ceil_div
+from engine.common.words import counted
 from engine.machine.matching import Candidates, Matches
 from engine.machine.storage import File, Lease, Wish
 from engine.primitives.database import Database
@@ -48,7 +49,8 @@ def merge_join(db: Database, outer: list[File], inner: list[File]) -> None:
     db.record(segment, Phase("Merge join"), finished=files)
     if unread:
         db.ledger.add(Cause.ENDED_EARLY, -unread, db.now())
-        db.decide("end", f"One input is used up, so {unread:,} pages of the other are never read.")
+        pages = counted(unread, "page")
+        db.decide("end", f"One input is used up, which leaves {pages} of the other unread.")
 
 
 class _Merge:

@@ -35,7 +35,7 @@ function createRace(host, request) {
   function show(scene, index) {
     const stop = scene.stops[index];
     lanes.forEach((lane, nth) => lane.show(scene.lanes[nth], index));
-    controls.show({ ...stop, phase: `${number(stop.io)} I/Os` });
+    controls.show({ ...stop, phase: `I/Os: ${number(stop.io)}` });
   }
 
   listenForKeys(root, (key) => keys[key]);

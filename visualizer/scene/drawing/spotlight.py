@@ -67,6 +67,8 @@ def _working(state: State) -> tuple[str, str, str]:
     event, action, segment, labels = state.event, state.action, state.segment, state.labels
     if action is A.DECIDE and segment.task == "split" and not state.files[event.file].level:
         return "decision", "partition", ""
+    if action is A.DECIDE and segment.batch and segment.batch.kept:
+        return "decision", "overflow: spill the table", ""
     if action is A.DECIDE:
         return "decision", DECISIONS.get(segment.task, "how to go on"), ""
     if event.row < 0:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine.common.words import counted
 from engine.tables.table import SIDES
 from engine.trace.events import Action
 from visualizer.scene.drawing.pages import CHIP_HEIGHT, Pages
@@ -79,7 +80,7 @@ def filter_bits(state: State, area: Box) -> list[Shape]:
     active = state.event.bucket if state.action in ON_BIT else -1
     shown = _window(len(state.bits), int(area.width // BIT), max(active, 0))
     part = "" if len(shown) == len(state.bits) else f", showing {shown[0]:,} to {shown[-1]:,}"
-    shapes = [text(f"filter: {len(state.bits):,} bits{part}", area.x, area.y + 9)]
+    shapes = [text(f"filter: {counted(len(state.bits), 'bit')}{part}", area.x, area.y + 9)]
     for nth, bit in enumerate(shown):
         value = int(state.bits[bit])
         style = "bucket" + " set" * value + " lit" * (bit == active)

@@ -17,7 +17,8 @@ def narrate_exchange(state: State) -> str | None:
     page, rows = f"page {event.page:,} of {file.name}", counted(len(file.page(event.page)), "row")
     match state.action:
         case A.READ:
-            return f"{worker} reads {page} from its own disk, while the others read theirs."
+            others = ", while the others read theirs" * (state.run.scenario.workers > 1)
+            return f"{worker} reads {page} from its own disk{others}."
         case A.SPILL:
             return f"{worker}'s buffer is full, so it writes {page} to its own disk: one I/O."
         case A.FLUSH:

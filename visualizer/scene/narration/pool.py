@@ -45,7 +45,7 @@ def _row(state: State, pool: Snapshot, key: str) -> str | None:
     side, other = SIDES[event.input], SIDES[1 - event.input]
     match state.action:
         case A.ROUTE:
-            where = "still in memory" if pool.resident[event.bucket] else "on disk, so it follows"
+            where = "in memory" if pool.resident[event.bucket] else "on disk, so it follows"
             return f"{side}'s key {key} hashes to partition {event.bucket:,}, which is {where}."
         case A.HASH_PROBE if both:
             bucket = f"{side}'s key {key} hashes to bucket {event.bucket:,}"
@@ -53,7 +53,7 @@ def _row(state: State, pool: Snapshot, key: str) -> str | None:
         case A.PROBE if both and state.chains:
             rows = counted(state.chain_length, "row")
             so_far = f"Bucket {event.bucket:,} of {other}'s table has {rows} so far"
-            return f"{so_far}. A partner that comes later will find this row instead."
+            return f"{so_far}. A probe meets only the rows that came before it."
         case A.CHAIN if both:
             return (
                 f"Now key {key} joins {side}'s own table, where later rows of {other} will probe."

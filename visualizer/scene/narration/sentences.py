@@ -2,8 +2,9 @@
 
 from engine.common.words import clipped, counted
 from engine.machine.storage import File
+from engine.primitives.sorting.index import Captions
 from engine.tables.table import SIDES
-from engine.trace.events import Action
+from engine.trace.events import Action, listed
 from visualizer.scene.narration.causes import causes_at
 from visualizer.scene.narration.exchange import narrate_exchange
 from visualizer.scene.narration.operators import narrate_operator
@@ -54,10 +55,8 @@ def _page_move(state: State, file: File) -> str:
             return f"{read}. Memory is filled before it is sorted, to make the run long."
         case A.LOAD:
             return f"{read}. It stays there while {SIDES[1 - file.input]}'s rows go by."
-        case A.READ_INDEX:
-            caption = clipped((file.captions or [])[event.page], 40)
-            page = f"page for keys {caption}" if event.page else caption
-            return f"Read the index's {page}. Each level costs one I/O and narrows the search."
+        case A.READ_INDEX if isinstance(file.captions, Captions):
+            return _index_read(state, file.captions)
         case A.FETCH:
             return f"{read}, because the index says that a match is there."
         case A.REREAD:
@@ -73,8 +72,17 @@ def _page_move(state: State, file: File) -> str:
                 f"Frame {event.frame:,} of the hash table spills as page {event.page:,} of {name}."
             )
         case A.ARRANGE:
-            return f"These {len(file):,} rows are now in key order, ready to be written as {name}."
+            return f"Memory now has {counted(len(file), 'row')} in key order, to write as {name}."
     return f"Write frame {event.frame:,} to disk as page {event.page:,} of {name}: one I/O."
+
+
+def _index_read(state: State, captions: Captions) -> str:
+    caption = clipped(captions[state.event.page], 40)
+    [before] = listed(state.run.trace.series.events(state.step - 1, state.step))
+    if before.action == A.READ_INDEX and before.page >= captions.first_leaf:
+        return f"The key's entries run on, so read the next leaf too, for keys {caption}: one I/O."
+    page = f"page for keys {caption}" if state.event.page else caption
+    return f"Read the index's {page}. Each level costs one I/O and narrows the search."
 
 
 def _hashing(state: State, key: str) -> str | None:
@@ -82,7 +90,7 @@ def _hashing(state: State, key: str) -> str | None:
     bucket, batch = f"{event.bucket:,}", state.segment.batch
     chain = state.chain_length if state.action in (A.CHAIN, A.PROBE) else 0
     match state.action:
-        case A.ROUTE if batch and batch.kept:
+        case A.ROUTE if batch and batch.kept and state.chains:  # an overflow leaves no table
             return f"Key {key} hashes to {bucket}. Memory keeps only {batch.kept}."
         case A.ROUTE:
             partners = "will go" if state.segment.task == "partition" else "went"
@@ -92,7 +100,7 @@ def _hashing(state: State, key: str) -> str | None:
             )
         case A.BUFFER:
             name = state.files[event.file].name
-            return f"The row waits in {name}'s buffer, so that one write can carry a full page."
+            return f"The row goes into {name}'s buffer, so that one write can carry a full page."
         case A.HASH_BUILD:
             return f"{side}'s key {key} hashes to bucket {bucket}, where a probe will look for it."
         case A.HASH_PROBE:
@@ -143,7 +151,7 @@ def _pair(state: State, key: str) -> str:
         case A.RANK:
             return f"Compare {key} with {theirs} to find the smallest key left: {key} goes first."
     return (
-        f"The pair becomes row {state.emitted:,} of the result. Writing it is not counted as I/O."
+        f"The pair becomes row {state.emitted:,} of the result. This run does not count writing it."
     )
 
 

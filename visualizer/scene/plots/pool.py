@@ -31,7 +31,7 @@ def pool_plot(state: State) -> Plot:
         sum(n in state.frames for s in (0, 1) for n in pool.frames.get((s, p), ())) for p in parts
     ]
     written = np.sum([state.pages_on_disk(files) for files in batch.files.values()], axis=0)
-    caption = f"{int(pool.resident.sum()):,} of {len(parts):,} partitions are in memory"
+    caption = f"Partitions in memory: {int(pool.resident.sum()):,} of {len(parts):,}"
     caption += "" if pool.resident.all() else ". The others have a buffer there."
     return Plot("pool", make, [heights(held), heights(written)], caption)
 

@@ -21,7 +21,7 @@ def io_plot(state: State) -> Plot:
     run, curve = state.run, _io_curve(state.run)
 
     def make() -> Json:
-        data = _series(curve, "step %{x:,}: %{y:,} I/Os<extra></extra>")
+        data = _series(curve, "step %{x:,}; I/Os: %{y:,}<extra></extra>")
         result = figure("I/O against the formula", data, "step", "I/Os", max(run.io, run.cost.io))
         result["layout"]["xaxis"]["range"] = [0, max(len(run.trace) - 1, 1)]
         kind = "derived" if run.cost.derived else "formula"
@@ -37,7 +37,7 @@ def results_plot(state: State) -> Plot:
     run, curve = state.run, _results_curve(state.run)
 
     def make() -> Json:
-        data = _series(curve, "%{y:,} rows after %{x:,} I/Os<extra></extra>")
+        data = _series(curve, "I/Os: %{x:,}; result rows: %{y:,}<extra></extra>")
         result = figure("Results over time", data, "I/Os so far", "rows", run.result_rows)
         return result | {"foretells": [0]}
 

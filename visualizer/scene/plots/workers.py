@@ -1,5 +1,6 @@
 """Two plots for a parallel join: each worker's load, and the rows that it was given."""
 
+from engine.common.words import counted
 from engine.trace.worker_io import WorkerIO
 from visualizer.scene.plots.figures import (
     Json,
@@ -31,7 +32,7 @@ def load_plot(state: State) -> Plot:
     so_far = shares.after(state.io)
     caption = f"Busiest so far: worker {so_far.argmax()}"
     if state.io == run.io:
-        caption = f"All at once, they take the time of {shares.elapsed:,} I/Os"
+        caption = f"All at once, they take the time of {counted(shares.elapsed, 'I/O')}"
     return Plot("load", make, [heights(so_far)], caption)
 
 

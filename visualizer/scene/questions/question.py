@@ -42,9 +42,12 @@ class Moment:
 
     @property
     def repeats_key(self) -> bool:
-        side, row = self.before.input, self.before.row
-        is_another = row >= 0 and (side, row) != (self.event.input, self.event.row)
-        return is_another and self.labels.code(side, row) == self.code
+        """Whether the step on the stage is about this key too, and shows what becomes of it."""
+        before, event = self.before, self.event
+        if before.row < 0 or self.labels.code(before.input, before.row) != self.code:
+            return False
+        is_another = (before.input, before.row) != (event.input, event.row)
+        return is_another or before.bucket == event.bucket
 
     def key(self, side: int, row: int) -> str:
         return clipped(self.labels.key(side, row), 16)

@@ -9,8 +9,10 @@ import numpy as np
 
 from engine.common.words import counted
 from engine.machine.hashing import Hash
+from engine.primitives.sorting.index import Captions
 from engine.tables.table import SIDES
-from engine.trace.events import EMITS, IO, KINDS, Action, Actions, listed
+from engine.trace.events import EMITS, IO, KINDS, Action, Actions, Event, listed
+from visualizer.scene.narration.pseudocode import Pseudocode
 from visualizer.scene.questions.question import Moment, Question, either, one_of
 
 A = Action
@@ -33,13 +35,14 @@ def _hashed(at: Moment) -> Question | None:
     batch, table = at.segment.batch, at.segment.table
     owner, place = (batch, "partition") if at.action is A.ROUTE else (table, "bucket")
     function = owner.hash if owner else None
+    place = "worker" if at.segment.task == "exchange" else place
     if not function or function.buckets < 2:
         return None
     if at.repeats_key:  # its sum is still on the stage
         return None
     bucket, worked = at.event.bucket, _sum(function, at.code)
-    if at.action is A.ROUTE and batch and batch.kept:
-        if not table or at.segment.counts.get(A.DECIDE) or at.run.scenario.common_keys:
+    if at.action is A.ROUTE and batch and batch.kept and table:
+        if at.segment.counts.get(A.DECIDE) or at.run.scenario.common_keys:
             return None  # the hash alone does not say which rows stay
         result = f"{function.name} works out {worked}" if worked else f"it hashes to {bucket:,}"
         text = f"{at.row} is next, and {result}. Memory keeps {batch.kept}. Where is the row sent?"
@@ -69,7 +72,7 @@ def _spills(at: Moment) -> Question | None:
         f"{SIDES[before.input]}'s key {at.key(before.input, before.row)} has gone into "
         f"{at.run.trace.files[before.file].name}'s buffer. What happens to that buffer now?"
     )
-    return either(text, "It is written to disk", "It waits", at.action is A.SPILL)
+    return either(text, "It is written to disk", "It is not written yet", at.action is A.SPILL)
 
 
 def _comparisons(at: Moment) -> Question | None:
@@ -83,8 +86,10 @@ def _comparisons(at: Moment) -> Question | None:
 
 def _compared(at: Moment) -> Question | None:
     event = at.event
-    if at.run.inputs.predicate:
+    if at.run.inputs.predicate or at.segment.task == "lookup":  # an index leads only to matches
         return None
+    if at.before.action == A.REREAD or _keys_of(at, at.before) == _keys_of(at, event):
+        return None  # the step on the stage has the answer
     r, s = (event.other, event.row) if event.input else (event.row, event.other)
     if at.key(0, r) == at.key(1, s) != "NULL" and at.action is not A.MATCH:
         return None  # they differ only where they are cut short
@@ -94,6 +99,12 @@ def _compared(at: Moment) -> Question | None:
         return one_of(text, answer, ["R moves on", "They match", "S moves on"])
     otherwise = "They only collide" if at.segment.table else "They do not match"
     return either(text, "They match", otherwise, at.action is A.MATCH)
+
+
+def _keys_of(at: Moment, event: Event) -> set[str]:
+    """The keys of the two rows that an event compares or joins, if it does."""
+    rows = (event.input, event.row), (at.segment.other_input(event), event.other)
+    return {at.key(side, row) for side, row in rows} if event.other >= 0 else set()
 
 
 def _next_page(at: Moment) -> Question | None:
@@ -120,17 +131,20 @@ def _next_page(at: Moment) -> Question | None:
 
 def _lookup(at: Moment) -> Question | None:
     events = at.following(COMPARES | EMITS | {A.READ_INDEX, A.FETCH}) or []
-    levels, fetches, matches = (
+    reads, fetches, matches = (
         sum(event.action in actions for event in events)
         for actions in ({A.READ_INDEX}, {A.FETCH}, COMPARES)
     )
-    if not levels or fetches != matches:  # some matches share a page
-        return None
+    index = at.run.trace.files[events[0].file].captions if events else None
+    if not isinstance(index, Captions) or reads != index.height:
+        return None  # the question does not say where a leaf ends
+    if fetches != matches or (at.run.scenario.clustered and matches > 1):
+        return None  # nor which matches share a page
     text = (
-        f"{at.row} is looked up next. The index has {counted(levels, 'level')}, and lists "
-        f"{counted(matches, 'row')} with that key. How many I/Os does the lookup cost?"
+        f"{at.row} is looked up next. The index has {counted(index.height, 'level')}, and lists "
+        f"{counted(matches, 'row')} with that key. How many pages are read, the index's included?"
     )
-    return at.number(text, levels + fetches, range(levels + fetches + 4))
+    return at.number(text, reads + fetches, range(reads + fetches + 4))
 
 
 def _filtered(at: Moment) -> Question | None:
@@ -143,15 +157,21 @@ def _filtered(at: Moment) -> Question | None:
 
 
 def _picked(at: Moment) -> Question | None:
-    side, events = at.event.input, at.following(frozenset({A.PICK}))
-    if not events or len(at.run.inputs.files[side]) > MOST_ROWS_DRAWN:
+    """Asked before the comparisons that find the next key, since the last of them shows it."""
+    side, trace = at.event.input, at.run.trace
+    if at.segment.task != "sort" or at.before.action == A.RANK:
         return None
-    rows = sorted(event.row for event in [at.event, *events[:3]])  # in stored order, not sorted
-    choices = [at.key(side, row) for row in rows]
-    if len(set(choices)) < 2:
+    if len(at.run.inputs.files[side]) > MOST_ROWS_DRAWN:
         return None
-    text = f"The rows in memory are being sorted. Which key takes place {at.event.bucket + 1:,}?"
-    return one_of(text, at.key(side, at.event.row), choices)
+    steps = filter(None, (trace.seek(frozenset({A.PICK}), at.step, n) for n in range(1, 5)))
+    first, *later = (listed(trace.series.events(step, step + 1))[0] for step in steps)
+    rest = [pick for n, pick in enumerate(later, 1) if pick.bucket == first.bucket + n]
+    rows = sorted(pick.row for pick in (first, *rest))  # in stored order, not sorted
+    choices, answer = [at.key(side, row) for row in rows], at.key(side, first.row)
+    if len(set(choices)) < 2 or (at.before.row >= 0 and at.key(side, at.before.row) == answer):
+        return None
+    text = f"The rows in memory are being sorted. Which key takes place {first.bucket + 1:,}?"
+    return one_of(text, answer, choices)
 
 
 def opening(at: Moment) -> Question | None:
@@ -187,19 +207,15 @@ def opening(at: Moment) -> Question | None:
     return one_of(text, outcomes[task], outcomes.values())
 
 
-def _decision(at: Moment) -> Question | None:
-    """Any other decision: its line of pseudocode, among lines that have just been running."""
-    algorithm, build = at.run.algorithm, at.run.inputs.build
-    earlier = at.run.trace.series.locate(at.step - 1)[1]
-    answer = algorithm.line_of(at.segment.task, A.DECIDE)
-    lines = [line.strip() for line in algorithm.lines(SIDES[build], SIDES[1 - build])]
-    actions = [action for action, count in earlier.counts.items() if count]
-    running = {algorithm.line_of(earlier.task, action) for action in actions} - {answer}
-    # A loop's heading could be said to run at any time.
-    others = sorted(number for number in running if not lines[number].endswith(":"))
-    choices = [lines[number] for number in sorted([answer, *others[:2]])]
-    if len(set(choices)) < 2:
+def _no_room(at: Moment) -> Question | None:
+    """The row just hashed finds memory full. Other decisions cannot be foreseen from the stage."""
+    if at.before.action != A.ROUTE:
         return None
+    code, earlier = Pseudocode(at.run), at.run.trace.series.locate(at.step - 1)[1]
+    answer, lines = code.line_of(at.segment, A.DECIDE), [line.strip() for line in code.lines]
+    places = (A.CHAIN, A.BUFFER)  # where the row would go if there were room, or none were needed
+    numbers = sorted({answer, *(code.line_of(earlier, action) for action in places)})
+    choices = [lines[number] for number in numbers]
     return one_of("Which line of the pseudocode runs next?", lines[answer], choices)
 
 
@@ -214,7 +230,7 @@ class Topic(NamedTuple):
 
 # Outcomes are listed apart, so that each comes up however rare it is.
 TOPICS = [
-    Topic(_decision, frozenset({A.DECIDE}), 2),
+    Topic(_no_room, frozenset({A.DECIDE}), 2),
     Topic(_hashed, frozenset({A.ROUTE, A.HASH_BUILD, A.HASH_PROBE}), 3),
     Topic(_spills, frozenset({A.SPILL}), 1),
     Topic(_spills, frozenset({A.ROUTE}), 1),
@@ -226,6 +242,6 @@ TOPICS = [
     Topic(_next_page, frozenset({A.LOAD}), 3),
     Topic(_lookup, frozenset({A.LOOKUP}), 3),
     Topic(_filtered, frozenset({A.TEST_BIT}), 3),
-    Topic(_picked, frozenset({A.PICK}), 2),
+    Topic(_picked, frozenset({A.RANK}), 3),
 ]
-OPERATOR_TOPICS = [t for t in TOPICS if t.ask in (_decision, _hashed, _spills, _comparisons)]
+OPERATOR_TOPICS = [t for t in TOPICS if t.ask in (_hashed, _spills, _comparisons)]

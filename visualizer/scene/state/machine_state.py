@@ -138,7 +138,7 @@ class State:
             chains = self.tables[table.input] = Chains(table)
             chains.insert(len(table.rows) - segment.counts.get(A.CHAIN, 0))
         if vector := segment.filter:
-            self.bits = vector.bits & (A.SET_BIT not in segment.counts)
+            self.bits = vector.bits & (not segment.counts.get(A.SET_BIT))
 
     def _enter_pool(self, pool: Snapshot, batch: Batch) -> None:
         for frame, (side, part), page, rows in pool.contents():

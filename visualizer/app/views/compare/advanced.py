@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from engine.common.words import counted
 from engine.costs.budget import MAX_WORKERS
 from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
@@ -47,7 +48,7 @@ def show(study: Compare) -> None:
 
 def _speed_up(scenario: Scenario) -> None:
     look_for(
-        "Time is the busiest worker's I/O. Look for the straggler that holds the hot key, and for "
+        "Time is the busiest worker's I/O. With a hot key, look for its straggler, and for "
         "what more workers then gain. Click a point to replay its run."
     )
     chart = partial(against_workers, chosen=scenario.workers)
@@ -63,8 +64,8 @@ def _speed_up(scenario: Scenario) -> None:
 
 def _results(scenario: Scenario) -> None:
     look_for(
-        "Grace and sort-merge read both inputs before their first result. Lower the memory, and "
-        "watch the symmetric join stall as it spills."
+        "A join that builds, partitions or sorts first has no result until that is done. Lower the "
+        "memory, and watch the symmetric join stall as it spills."
     )
     runs = gradually([scenario.changed(algorithm=name) for name in RIVALS], _progress, over_time)
     firsts = ", ".join(f"{run.point.title} {run.io_to_first_result or 0:,}" for run in runs)
@@ -86,6 +87,6 @@ def _estimate(scenario: Scenario) -> None:
     like = measure(scenario.changed(algorithm="adaptive", memory_schedule=None))
     ios = [point.io for point in sweep(scenario, estimate_sweep(like), against_estimate)[1:]]
     finding(
-        f"Adaptive hash takes {like.io:,} I/Os, whatever the estimate. "
+        f"Adaptive hash takes {counted(like.io, 'I/O')}, whatever the estimate. "
         f"Hybrid hash takes from {min(ios, default=0):,} to {max(ios, default=0):,}."
     )

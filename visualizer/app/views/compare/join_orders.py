@@ -3,6 +3,7 @@
 import streamlit as st
 
 from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.plans.join_tree import JoinTree, Order, order_text, read_order
 from engine.plans.orders import Tried, cheapest_first, orders_of, try_order
 from engine.studies.verdict import causes
@@ -69,7 +70,7 @@ def show(study: Compare) -> None:
 
     costs = " to ".join(f"{io:,}" for io in sorted({best["io"], worst["io"]}))
     finding(
-        f"Each order gives {best['result_rows']:,} rows, for {costs} I/Os. "
+        f"Each order gives {counted(best['result_rows'], 'row')}, for {costs} I/Os. "
         f"Order {shown}: measured {chosen.report['io']:,} = formula "
         f"{chosen.report['formula']['io']:,}{causes(chosen.report)}."
     )

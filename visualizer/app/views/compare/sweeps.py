@@ -3,6 +3,7 @@
 from functools import partial
 
 from engine.algorithms import BASIC
+from engine.common.words import counted
 from engine.runs.scenario import Scenario
 from engine.studies.memory import memory_sweep, most_memory
 from engine.studies.points import Point, measure
@@ -26,8 +27,8 @@ def show_all(study: Compare) -> None:
 
 def show_memory(study: Compare) -> None:
     look_for(
-        "Grace and sort-merge gain only when a partitioning or merge pass drops out: see where "
-        "the block loop overtakes them. Click a point to replay its run."
+        "A line is a formula, and a point is a measured run: click it to replay. Look for where a "
+        "pass drops out, and for who overtakes whom."
     )
     most = most_memory(_any_run(study.scenario))
     changes = memory_sweep(study.options.algorithms, most)
@@ -52,10 +53,11 @@ def show_map(study: Compare) -> None:
     )
     grid = Map(_any_run(study.scenario), study.options.index)
     gradually(grid.sizes, grid.row, lambda rows: cheapest_map(grid, [c for r in rows for c in r]))
-    lookups = f" A lookup in R's index costs {grid.probe_cost:g} I/Os." * study.options.index
+    lookup = counted(round(grid.probe_cost), "I/O")
+    lookups = f" A lookup in R's index costs {lookup}." * study.options.index
     finding(
-        f"Each row of S matches one of R. A tie goes to the join that is first in the legend; "
-        f"the block nested loop ties with classic hash.{lookups}"
+        "Each row of S matches one of R. A tie goes to the join that is first in the legend, so "
+        f"classic hash hides a block nested loop of the same price.{lookups}"
     )
 
 

@@ -36,10 +36,8 @@ def _explain(run: Run) -> None:
         phases.caption(f"Measured seeks: {run.seeks:,}")
     if report := run.filter_report:
         phases.caption(
-            "Filter: {bits_set:,} of {bits:,} bits set. It dropped {dropped:,} of {tested:,} rows, "
-            "passed {false_positives:,} false positives and saved {io_saved:,} I/Os.".format(
-                **report
-            )
+            "Filter bits set: {bits_set:,} of {bits:,}. Rows dropped: {dropped:,} of {tested:,}. "
+            "False positives: {false_positives:,}. I/Os saved: {io_saved:,}.".format(**report)
         )
     if not run.differences:
         st.success("The run lands exactly on the formula.")

@@ -223,7 +223,7 @@ def _with_key_settled(scenario: Scenario) -> Scenario | None:
     if scenario.has_key and not scenario.operator:
         keys, (left, right) = inputs.keys, inputs.tables
         r, s = (np.bincount(codes[codes >= 0], minlength=keys.distinct) for codes in keys.codes)
-        matching = f"{r[s > 0].sum():,} of {len(left):,} rows of R have a match in S."
+        matching = f"{r[s > 0].sum():,} of {counted(len(left), 'row')} of R have a match in S."
         st.text(" ".join([*keys.readings, matching]))
         if hint := few_matches_hint(left, right, [(a, b) for a, b in inputs.columns], keys):
             st.warning(plain(hint))

@@ -161,7 +161,9 @@ def _first_rows(place: DeltaGenerator, run: Run) -> None:
     table = texts.to_html(index=False, border=0, max_cols=SHOWN_COLUMNS)
     place.html(f"<div class='result-rows' role=region aria-label=Result tabindex=0>{table}</div>")
     if run.result_rows > len(head):
-        place.caption(f"The first {len(head)} rows, in the order that the run emitted them.")
+        place.caption(
+            f"The first {counted(len(head), 'row')}, in the order that the run emitted them."
+        )
 
 
 def _shown(cell: object) -> str:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from engine.common.errors import JoinlabError
+from engine.common.words import counted
 from engine.runs.scenario import Scenario
 from engine.studies import skew
 from engine.studies.hash_quality import nanoseconds_per_hash, quality
@@ -24,14 +25,16 @@ def show_partitions(study: Skew) -> None:
     found = partitions(_generated(study))
     draw(keys_and_partitions(found))
     point = found.point
-    totals = f"The run takes {point.io:,} I/Os, where the formula gives {point.formula_io:,}."
+    totals = (
+        f"The run takes {counted(point.io, 'I/O')}, where the formula gives {point.formula_io:,}."
+    )
     finding(f"{skew.diagnosis(found)} {totals}")
 
 
 def show_splits(study: Skew) -> None:
     look_for(
-        "A partition that does not fit is split again, unless one key fills it: look for the "
-        "fallback. Click a partition to replay the moment it is decided."
+        "A partition that does not fit is split again, unless the hash cannot part its keys: look "
+        "for the fallback. Click a partition to replay the moment it is decided."
     )
     found = partitions(_generated(study))
     draw(split_tree(found))
@@ -81,7 +84,7 @@ def show_cure(study: Skew) -> None:
     draw(cured_or_not(trials))
     before_and_after = (
         f"{trial.keys}: the better hash takes the largest partition from "
-        + " to ".join(f"{f.build.pages(max(f.build.rows)):,.0f}" for f in trial[1:])
+        + " to ".join(f"{f.build.pages(max(f.build.rows)):,.1f}" for f in trial[1:])
         + " pages."
         for trial in trials
     )
@@ -98,8 +101,8 @@ def show_reuse(study: Skew) -> None:
     changes = skew.reuse_sweep(scenario, found.point.pages[found.point.build])
     *_, fresh, reused = sweep(scenario, changes, partial(reused_hash, found))
     finding(
-        f"In {reused.scenario.memory:,} frames, reusing h1 takes {reused.io:,} I/Os and "
-        f"{reused.counts['compare']:,} comparisons, against {fresh.io:,} and "
+        f"In {reused.scenario.memory:,} frames, reusing h1 takes {counted(reused.io, 'I/O')} and "
+        f"{counted(reused.counts['compare'], 'comparison')}, against {fresh.io:,} and "
         f"{fresh.counts['compare']:,}. Where a partition only just overflows, a few chunks can "
         "cost less I/O than another split."
     )
@@ -115,7 +118,7 @@ def show_remedies(study: Skew) -> None:
     sizes = skew.with_remedies(scenario, skew.REMEDIES)
     finding(
         "Role reversal builds on the smaller part of each pair. The filter, of "
-        f"{sizes['filter_bits']:,} bits, drops probe rows whose key the build side lacks. "
+        f"{counted(sizes['filter_bits'], 'bit')}, drops probe rows whose key the build side lacks. "
         f"Common keys, as in PostgreSQL, gives {sizes['common_keys']:,} of the frames to the "
         "build rows of the probe side's commonest keys, which are then never spilled."
     )

@@ -1,0 +1,29 @@
+"""The pseudocode that a run follows, and which of its lines an event lights."""
+
+from engine.runs.run import Run
+from engine.tables.table import SIDES
+from engine.trace.events import KIND_OF, Action
+from engine.trace.segment import Segment
+
+
+class Pseudocode:
+    def __init__(self, run: Run) -> None:
+        text, build = run.db.pseudocode or run.algorithm.pseudocode, run.inputs.build
+        text = text.format(build=SIDES[build], probe=SIDES[build == 0])
+        parts = [line.partition("#") for line in text.strip("\n").splitlines()]
+        self._files = run.trace.files
+        self.lines = [code.rstrip() for code, _, _ in parts]
+        self._tagged = {tag: n for n, (_, _, tags) in enumerate(parts) for tag in tags.split()}
+
+    def line_of(self, segment: Segment, action: Action) -> int:
+        task, kind = segment.task, KIND_OF[action]
+        again = ["again"] * self._splits_a_partition(segment)
+        for tag in (*again, f"{task}:{action.name}", f"{task}:{kind}", action.name, task, kind):
+            if tag in self._tagged:
+                return self._tagged[tag]
+        raise LookupError(f"There is no line of pseudocode for {task}:{action.name}")
+
+    def _splits_a_partition(self, segment: Segment) -> bool:
+        if segment.task == "split":  # the decision to do so
+            return bool(self._files[segment.events(0, 1)["file"][0]].level)
+        return bool(segment.batch and segment.batch.label)
