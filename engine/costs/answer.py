@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from engine.common.rounding import nearest
-from engine.costs.around import Extra
+from engine.costs.around import WRITE_RESULT, Extra
 from engine.costs.budget import exactly
 from engine.costs.formulas import FORMULAS
 from engine.costs.sheet import Estimate, Number, Sheet, Step, show, signed
@@ -115,7 +115,7 @@ class Cost:
     @property
     def convention(self) -> str:
         """What this book does that decides the answer, as a phrase to follow its name."""
-        counts = any(extra.label == "Write the result" for extra in self.extras)
+        counts = any(extra.label == WRITE_RESULT for extra in self.extras)
         phrases = filter(None, (self.estimate.why, "counts writing the result" * counts))
         return "; ".join(phrases) or "omits writing the result"
 

@@ -6,6 +6,8 @@ from engine.common.errors import JoinlabError
 from engine.costs.sheet import Estimate, Input, Number, Sheet, Step
 from engine.costs.sizes import rows_of, size_result
 
+WRITE_RESULT = "Write the result"
+
 
 class Extra(NamedTuple):
     label: str
@@ -65,6 +67,6 @@ def _result(sheet: Sheet) -> Extra | None:
     if pages is None:
         return None
     if counted or (counted is None and sheet.book.counts_result):
-        return Extra("Write the result", "", {}, writes=pages, seeks=sheet.buffers(pages))
+        return Extra(WRITE_RESULT, "", {}, writes=pages, seeks=sheet.buffers(pages))
     sheet.remark("Writing the result is not counted")
     return None

@@ -1,11 +1,12 @@
 """A cost problem, as a course sets it."""
 
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, model_validator
 
 from engine.common.options import Options, option, option_name
-from engine.costs.quantities import Amount, Bytes, Count, Share, Size, read_number
+from engine.costs.quantities import Amount, Bytes, Count, Share, Size, SpareBytes, read_number
 from engine.costs.rules import PartitionSizes, Rules
 
 Source = Literal["stored", "scattered", "materialized", "pipelined"]
@@ -30,7 +31,7 @@ class Problem(Rules[Count], _Pages):
     s_bytes: Bytes | None = option(None, "bytes in all of S")
     memory_bytes: Bytes | None = option(None, "bytes of memory")
     page_bytes: Bytes | None = option(None, "bytes in a page")
-    header_bytes: Size = option(0, "bytes of a page that hold no rows")
+    header_bytes: SpareBytes = option(0, "bytes of a page that hold no rows")
     fill: Share = option(1, "how full the pages are, such as 80%")
 
     r_selectivity: Share = option(1, "share of R's rows kept by a selection: 1/100")
@@ -83,16 +84,25 @@ class Problem(Rules[Count], _Pages):
             if not isinstance(options.get(name), str):
                 continue
             stem, text = name.removesuffix("_pages"), options[name].strip().lower()
-            number, _, unit = text.rpartition(" ")
-            if unit in ("pages", "blocks", "frames", "buffers"):
+            number, _, word = text.rpartition(" ")
+            if word in ("pages", "blocks", "frames", "buffers"):
                 options[name] = number
-            elif unit in ("rows", "tuples", "records") and name != "memory":
+            elif word in ("rows", "tuples", "records") and name != "memory":
                 _move(options, name, f"{stem}_rows", number)
             elif stem == "result":
                 if _is_share(text):
                     _move(options, name, "join_selectivity", text)
             elif text[:1].isdigit() and text.endswith(("b", "bytes")):
                 _move(options, name, f"{stem}_bytes", text)
+            elif re.fullmatch(r"[\d,.]+ ?[kmgtp]", text):
+                raise ValueError(
+                    f"{option_name(name)} cannot be {options[name][:40]!r}: that could be bytes "
+                    "or a count. Add a B for bytes, or write the number out."
+                )
+        for name, value in options.items():  # an option takes the unit that its name has: 10 ms
+            unit = re.fullmatch(r"(.*\d) ?([a-z]+)", value) if isinstance(value, str) else None
+            if unit and unit[2] in name.split("_")[1:]:
+                options[name] = unit[1]
         return options
 
     @property

@@ -1,22 +1,16 @@
-"""Numbers as students type them: 1,000, 1e9, 1/125, 80%, 4 KB and 300 + 10 × 1,200."""
+"""Numbers as students type them: 1,000, 1e9, 1/125, 80% and 4 KB."""
 
-import math
 import re
-from contextlib import suppress
 from decimal import Decimal
-from fractions import Fraction
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from engine.common.rounding import nearest
-
 LARGEST = 10**15
 
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, ]\d{3})+(\.\d+)?")
-_SIGNS = str.maketrans(dict(zip("×x·−÷⌈⌊⌉⌋", [*"***-/", "ceil(", "floor(", ")", ")"], strict=True)))
 _DECIMAL = r"(\d{1,18}(?:\.\d{1,18})?)"
-_SIZED = re.compile(r"(\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?) ?([KMGTP]?)I?B(?:YTES)?")
+_SIZED = re.compile(r"(\d{1,18}(?:,\d{3}){0,6}(?:\.\d{1,18})?) ?([KMGTP]?)(?:I?B(?:YTES?)?)?")
 
 
 def read_number(value: object) -> object:
@@ -34,27 +28,10 @@ def read_number(value: object) -> object:
     return float(ratio[1]) / float(ratio[2]) if ratio and float(ratio[2]) else text
 
 
-def read_sum(value: object) -> object:
-    """A number, or arithmetic as the working writes it, to the nearest whole number."""
-    if not isinstance(value, str) or not re.search(r"[\d)⌉⌋] *[-+*/(×x·−÷]", value):
-        return read_number(value)
-    from simpleeval import InvalidExpression, simple_eval
-
-    text = re.sub(r"(?<=\d),(?=\d{3}\b)", "", value.strip().translate(_SIGNS))
-    text = re.sub(r"(?<=[\d)]) *(?=[(cf])", "*", text)  # 3(r + s)
-    with suppress(ArithmeticError, InvalidExpression, SyntaxError, TypeError, ValueError):
-        if re.fullmatch(r"([-+/(). \d]|\*(?!\*)|ceil|floor){1,150}", text):
-            total = simple_eval(text, functions={"ceil": math.ceil, "floor": math.floor})
-            return nearest(Fraction(total))
-    raise ValueError(
-        f"Cannot work out {value[:40]!r}. Give a number, or a sum such as 300 + ceil(30/4) * 90."
-    )
-
-
 def _bytes(value: object) -> object:
     """Database courses mean 1,024 by K."""
     sized = isinstance(value, str) and _SIZED.fullmatch(value.strip().upper())
-    if not sized:
+    if not sized or sized[0][-1].isdigit():
         return read_number(value)
     return round(Decimal(sized[1].replace(",", "")) * 1024 ** " KMGTP".index(sized[2] or " "))
 
@@ -64,3 +41,4 @@ Count = Annotated[int, Field(ge=1, le=LARGEST), BeforeValidator(read_number)]
 Amount = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(read_number)]
 Share = Annotated[float, Field(ge=1 / LARGEST, le=1), BeforeValidator(read_number)]
 Bytes = Annotated[int, Field(ge=1, le=1000 * LARGEST), BeforeValidator(_bytes)]
+SpareBytes = Annotated[int, Field(ge=0, le=LARGEST), BeforeValidator(_bytes)]

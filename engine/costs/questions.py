@@ -1,19 +1,17 @@
 """What can be asked about a problem besides its cost. The command and the page share this."""
 
 from collections.abc import Callable
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator, Field
+from typing import Any
 
 from engine.common.options import Options, option
 from engine.costs import backwards
 from engine.costs.backwards import Found
 from engine.costs.problem import Problem
-from engine.costs.quantities import Count, read_sum
+from engine.costs.quantities import Count
 from engine.costs.slips import explain
 from engine.costs.solver import solve
+from engine.costs.sums import Answer
 
-Answer = Annotated[int, Field(ge=0, le=10**40), BeforeValidator(read_sum)]
 _PASS = "A pass reads the data once, so Grace with one partitioning pass takes 2"
 
 

@@ -38,6 +38,12 @@ def signed(term: Number) -> str:
     return f" + {show(term)}" if term >= 0 else f" − {show(-term)}"
 
 
+class Division(NamedTuple):
+    amount: Number
+    each: Number
+    text: str
+
+
 @dataclass(slots=True)
 class Input:
     """One input. `pages` and `rows` are what reaches the join, after any selection."""
@@ -52,6 +58,7 @@ class Input:
     distinct: int | None
     row_bytes: int | None
     kept_width: Fraction = Fraction(1)  # the share of a row that a projection keeps
+    unrounded_pages: Division | None = None  # where `stored_pages` was worked out
 
     @property
     def rows_per_page(self) -> Number | None:

@@ -5,17 +5,18 @@ from fractions import Fraction
 from engine.common.errors import JoinlabError
 from engine.costs.budget import exactly
 from engine.costs.problem import Problem
-from engine.costs.sheet import Input, Number, Sheet, Working
+from engine.costs.sheet import Division, Input, Number, Sheet, Working
 
 
 def size_input(problem: Problem, name: str, work: Working) -> Input:
     """Size R or S, writing down each conversion."""
     given, side = vars(problem), name.lower()
-    pages, rows = _stored_size(problem, name, work)
+    pages, rows, division = _stored_size(problem, name, work)
     kept_rows, kept_width = given[f"{side}_selectivity"], given[f"{side}_projection"]
     source, row_bytes = given[f"{side}_input"], given[f"{side}_row_bytes"]
     is_sorted, distinct = given[f"{side}_sorted"], given[f"{side}_distinct"]
     sized = Input(name, pages, rows, pages, rows, source, is_sorted, distinct, row_bytes)
+    sized.unrounded_pages = division
     if kept_rows == kept_width == 1:
         return sized
     f, w = exactly(kept_rows), exactly(kept_width)
@@ -68,7 +69,10 @@ def rows_of(side: Input, because: str, *, stored: bool = False) -> Number:
     return rows
 
 
-def _stored_size(problem: Problem, name: str, work: Working) -> tuple[int, int | None]:
+def _stored_size(
+    problem: Problem, name: str, work: Working
+) -> tuple[int, int | None, Division | None]:
+    """Pages, rows, and the division that gave the pages."""
     given, side = vars(problem), name.lower()
     pages, rows, total = given[f"{side}_pages"], given[f"{side}_rows"], given[f"{side}_bytes"]
     width = given[f"{side}_row_bytes"]
@@ -77,8 +81,9 @@ def _stored_size(problem: Problem, name: str, work: Working) -> tuple[int, int |
     if total and width:
         rows = work.round_up(f"Rows of {name}", "{a} / {b}", total, width, a=total, b=width)
     elif total:
-        space, text = _page_space(problem)
-        return work.round_up(f"Pages of {name}", f"{total:,} / {text}", total, space), None
+        space, text = page_space(problem)
+        division = Division(total, space, f"{total:,} / {text}")
+        return work.round_up(f"Pages of {name}", division.text, total, space), None, division
 
     per_page = _rows_per_page(problem, name, given[f"{side}_rows_per_page"], width, work)
     if per_page and rows is not None:
@@ -89,7 +94,7 @@ def _stored_size(problem: Problem, name: str, work: Working) -> tuple[int, int |
                 f"{name} is given {pages:,} pages, but its rows fill {filled:,}. "
                 f"Leave {side}-pages empty, or correct it."
             )
-        return filled, rows
+        return filled, rows, Division(rows, per_page, f"{rows:,} / {per_page:,}")
     if pages is None and rows is None:
         raise JoinlabError(f"Give {side}-pages: the size of {name} in pages, rows or bytes.")
     if pages is None:
@@ -99,7 +104,7 @@ def _stored_size(problem: Problem, name: str, work: Working) -> tuple[int, int |
         )
     if per_page:
         rows = work.step(f"Rows of {name}", "{n} × {p}", pages * per_page, n=pages, p=per_page)
-    return pages, rows
+    return pages, rows, None
 
 
 def _rows_per_page(
@@ -112,14 +117,14 @@ def _rows_per_page(
     elif full or not width:
         return full
     else:
-        space, text = _page_space(problem)
+        space, text = page_space(problem)
         rows = work.round_down(label, f"{text} / {width:,}", space, width)
     if rows < 1:
         raise JoinlabError(f"No row of {name} fits on a page. Give larger or fuller pages.")
     return rows
 
 
-def _page_space(problem: Problem) -> tuple[Number, str]:
+def page_space(problem: Problem) -> tuple[Number, str]:
     """The bytes of a page that hold rows, and the sum that gives them."""
     page, header = _page_bytes(problem), problem.header_bytes
     if header >= page:

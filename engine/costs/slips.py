@@ -1,18 +1,23 @@
-"""Why a student got another number: each usual slip is made on purpose, to see which gives it."""
+"""Why a student got another number: each usual slip is made on purpose, to see which gives it.
 
-from collections.abc import Iterator
-from itertools import combinations
+Several slips often give one number. A typed sum tells them apart, since the numbers, divisions
+and roundings in it must occur in the slip's working. Otherwise the commonest slip comes first.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from engine.common.errors import JoinlabError
-from engine.common.rounding import nearest
 from engine.costs.answer import Cost
 from engine.costs.books import BOOKS
 from engine.costs.formulas import FORMULAS
-from engine.costs.passes import BY_RANGE
+from engine.costs.miscounts import Miscount, miscounts, omissions
+from engine.costs.misreadings import SIZING, Misreading, Odds, misreadings
 from engine.costs.problem import Problem
-from engine.costs.sheet import Number, signed
 from engine.costs.solver import solve
+from engine.costs.sums import Mark, marks_in, read_answer, shape_of
 from engine.costs.unequal import unequal_plans
 
 
@@ -22,6 +27,20 @@ class Reason(NamedTuple):
     io: int
     formula: str = ""
     working: tuple[str, ...] = ()
+
+
+class Slip(NamedTuple):
+    did: str  # follows both "You" and "You may have"
+    odds: Odds
+    subject: str
+    cost: Cost  # the problem as the student worked it
+    memory: int  # the frames that the student started from
+    sizing: tuple[str, ...] = ()  # how the student sized the inputs, if wrongly
+    kind: str = "slip"
+
+    @property
+    def formula(self) -> str:
+        return self.cost.formula_from(self.memory)
 
 
 class Misprint(NamedTuple):
@@ -39,77 +58,185 @@ MISPRINTS = (
     Misprint("external-sort", {250, 0}, 1500, 2000, "counts three passes where there are four"),
     Misprint("sort-merge", {10, 250}, 3560, 4060, "sorts 250 pages in three passes, not four"),
 )
+# On these subjects, one book's slip is another's rule.
+_CONVENTIONS = ("rounding", "result", "block", "probe", "book")
+_ALSO = ", and also "
+_SIZING_LINE = re.compile(r"(Rows on a page|Rows|Pages) of [RS]|Frames of memory")
 
 
-def explain(problem: Problem, got: int) -> list[Reason]:
-    """Every way found to reach `got`, the likeliest first. Empty if there is none."""
-    answer = solve(problem)
+def explain(problem: Problem, got: int | str) -> list[Reason]:
+    """The ways found to reach a number or a typed sum, the likeliest first. There may be none."""
+    answer, got = solve(problem), read_answer(got)
     if got == answer.io:
-        return [Reason("correct", f"That is right: {answer.formula} = {got:,}.", got)]
-    found = [reason for reason in wrong_answers(problem) if reason.io == got]
-    by_books = {reason.formula for reason in found if reason.kind == "book"}
-    found = [reason for reason in found if reason.kind != "slip" or reason.formula not in by_books]
-    found = sorted([*_other_plans(answer, got)][:1] + found, key=_likelihood)
-    return found or [reason for reason in _two_slips(answer) if reason.io == got][:3]
+        return [Reason("correct", f"That is right: {answer.formula} = {got:,}.", answer.io)]
+    shape, singles = shape_of(got), _single_slips(answer)
+    found, unexplained = _best_fitting(answer, singles, got)
+    known = [r for r in (*_misprints(answer), *_other_plans(answer)) if r.io == got][:1]
+    if unexplained or not (found or (known and not shape)):
+        pairs, left = _best_fitting(answer, _two_slips(answer, singles), got)
+        if pairs and not (left and (found or known)):
+            found, unexplained = pairs[:3], left
+    if len(found) > 1 and found[0].subject == found[1].subject == "units":
+        del found[1]  # the same slip, made on the page alone
+    is_sure = len(found) == 1 and not unexplained and bool(shape & _telltales(answer, found[0]))
+    reasons = [_reason(answer, slip, is_sure=is_sure) for slip in found]
+    return reasons + known if shape and found and not unexplained else known + reasons
 
 
 def wrong_answers(problem: Problem) -> list[Reason]:
-    """What one slip, another book or another algorithm gives, where that is not the answer."""
+    """What one slip, another book or another algorithm gives, the likeliest first."""
     answer = solve(problem)
-    reasons = list(_misprints(answer))
-    for text, change in _miscounts(answer):
-        total = f"{answer.io:,}{signed(change)}"
-        reasons.append(Reason("slip", f"You {text}: {total}.", nearest(answer.exact + change)))
-    for text, other in _misreadings(answer):
-        reasons.append(_misread(answer, text, other))
-    reasons += _other_books(answer)
-    for name, formula in FORMULAS.items():
-        other_way = None if formula.advanced else _variant(answer, algorithm=name)
-        if other_way and formula.inputs == answer.sheet.formula.inputs:
-            text = f"That is the cost of another algorithm. {formula.title}: {other_way.formula}."
-            reasons.append(Reason("algorithm", text, other_way.io))
-    wrong = [reason for reason in reasons if reason.io != answer.io and reason.io > 0]
-    return sorted(wrong, key=_likelihood)
-
-
-def _likelihood(reason: Reason) -> int:
-    return ("misprint", "other side", "book", "other plan", "slip", "algorithm").index(reason.kind)
+    return [*_misprints(answer), *(_reason(answer, slip) for slip in _single_slips(answer))]
 
 
 def other_readings(problem: Problem) -> Iterator[tuple[str, Cost]]:
     """The problem as each slip or other book would solve it, for questions beside its I/O."""
     answer = solve(problem)
-    yield from ((f"You {text}.", other) for text, other in _misreadings(answer))
+    start = _no_slip(answer)
+    slips = [*_misread(start, misreadings(answer)), *_other_books(answer)]
+    for slip in sorted(slips, key=lambda slip: slip.odds):
+        if not slip.cost.sheet.unrounded:  # it would count part of a pass
+            yield f"You may have {slip.did}.", slip.cost
+
+
+def _single_slips(answer: Cost) -> list[Slip]:
+    start = _no_slip(answer)
+    slips = [*_misread(start, misreadings(answer)), *_miscounted(start, miscounts(answer))]
+    slips += [*_other_books(answer), *_other_algorithms(answer)]
+    wrong = [slip for slip in slips if 0 < slip.cost.io != answer.io]
+    return sorted(wrong, key=lambda slip: slip.odds)
+
+
+def _two_slips(answer: Cost, singles: list[Slip]) -> Iterator[Slip]:
+    """A slip in reading the problem and then any other; or one in the sum, and an omission."""
+    tried = set()
+    for first in singles:
+        if first.kind == "algorithm":
+            continue
+        is_misreading = first.kind == "book" or first.cost.problem is not answer.problem
+        again = [
+            second
+            for second in (misreadings(first.cost) if is_misreading else ())
+            if second.subject != first.subject and (second.did, first.did) not in tried
+        ]
+        tried |= {(first.did, second.did) for second in again if second.subject not in SIZING}
+        counts = miscounts(first.cost) if is_misreading else omissions(first.cost)
+        for second in (*_misread(first, again), *_miscounted(first, counts)):
+            if second.subject != first.subject and second.cost.io != first.cost.io:
+                did = f"{first.did}{_ALSO}{second.did}"
+                odds = max(first.odds, second.odds)
+                yield second._replace(did=did, odds=odds, kind="two slips")
+
+
+def _no_slip(answer: Cost) -> Slip:
+    return Slip("", Odds.COMMON, "", answer, answer.sheet.budget.memory)
+
+
+def _misread(start: Slip, slips: Iterable[Misreading]) -> Iterator[Slip]:
+    for did, odds, subject, changes, working in slips:
+        if other := _variant(start.cost, **changes):
+            recounts = subject == "units" and start.subject not in ("block", "frames")
+            memory = other.sheet.budget.memory if recounts else start.memory
+            yield Slip(did, odds, subject, other, memory, start.sizing + working)
+
+
+def _miscounted(start: Slip, slips: Iterable[Miscount]) -> Iterator[Slip]:
+    for did, odds, subject, cost, working in slips:
+        yield Slip(did, odds, subject, cost, start.memory, start.sizing + working)
+
+
+def _other_books(answer: Cost) -> Iterator[Slip]:
+    ours = f"{answer.sheet.book.short_title}'s {answer.convention}"
     for name, book in BOOKS.items():
-        if other := _variant(answer, book=name):
-            yield f"That is the answer by {book.short_title}, whose rule {other.convention}.", other
+        other = _variant(answer, book=name)
+        if other and not other.derived and other.convention != answer.convention:
+            did = f"followed {book.short_title}, whose rule {other.convention}, where {ours}"
+            yield Slip(did, Odds.USUAL, "book", other, other.sheet.budget.memory, kind="book")
 
 
-def _other_plans(answer: Cost, got: int) -> Iterator[Reason]:
+def _other_algorithms(answer: Cost) -> Iterator[Slip]:
+    ours = answer.sheet.formula
+    for name, formula in sorted(
+        FORMULAS.items(), key=lambda each: each[0] in ("classic", "simple")
+    ):
+        if formula.advanced or formula.inputs != ours.inputs:
+            continue
+        if other := _variant(answer, algorithm=name):
+            odds = Odds.USUAL if formula.method == ours.method and not other.derived else Odds.RARE
+            did = f"used the formula of another algorithm, “{formula.title}”"
+            yield Slip(did, odds, "", other, other.sheet.budget.memory, kind="algorithm")
+
+
+def _best_fitting(answer: Cost, slips: Iterable[Slip], got: int) -> tuple[list[Slip], int]:
+    """The slips that give `got` and account for most of its shape, and how much they leave."""
+    found: dict[object, Slip] = {}
+    for slip in sorted((slip for slip in slips if slip.cost.io == got), key=lambda s: s.odds):
+        # Another book or algorithm is no further reason, if its sum is one that is already there.
+        formulas = [other.formula for other in found.values()]
+        if slip.kind not in ("book", "algorithm") or slip.formula not in formulas:
+            found.setdefault(frozenset(slip.did.split(_ALSO)), slip)
+    shape = shape_of(got)
+    if not (shape and found):
+        return list(found.values()), 0
+    misfits = [(slip, len(shape - _marks(answer, slip))) for slip in found.values()]
+    least = min(count for _, count in misfits)
+    return [slip for slip, count in misfits if count == least], least
+
+
+def _marks(answer: Cost, slip: Slip) -> set[Mark]:
+    """All that may be in the sum of a student who made this slip."""
+    given = [str(value) for value in answer.problem.given().values() if type(value) in (int, float)]
+    lines = [slip.formula, *map(str, slip.cost.working), *slip.sizing, *given, "1 + 2"]
+    if slip.subject not in SIZING or slip.subject == "pages":
+        lines += [line for line in _sizing(answer) if not (slip.sizing and "Pages" in line)]
+    return marks_in(lines) - {("number", slip.cost.io)}
+
+
+def _telltales(answer: Cost, slip: Slip) -> set[Mark]:
+    """The divisions and roundings in which the slip itself can be seen."""
+    sized = _wrong_sizing(answer, slip)
+    marks = marks_in(sized) if sized else _marks(answer, slip)
+    return {mark for mark in marks - _marks(answer, _no_slip(answer)) if mark[0] != "number"}
+
+
+def _sizing(cost: Cost) -> list[str]:
+    return [str(line) for line in cost.working if _SIZING_LINE.fullmatch(line.label)]
+
+
+def _wrong_sizing(answer: Cost, slip: Slip) -> tuple[str, ...]:
+    right = _sizing(answer)
+    return (*(line for line in _sizing(slip.cost) if line not in right), *slip.sizing)
+
+
+def _reason(answer: Cost, slip: Slip, *, is_sure: bool = False) -> Reason:
+    cost, formula, kind = slip.cost, slip.formula, slip.kind
+    text = f"You {'' if is_sure else 'may have '}{slip.did}: {formula}."
+    if slip.subject == "side" and kind == "slip" and answer.problem.build in ("smaller", "cheaper"):
+        ours, theirs, why = answer.sheet.build, cost.sheet.build, f"the {answer.problem.build}"
+        why = "the first" if ours.pages == theirs.pages and why == "the smaller" else why
+        text = f"That is right for {theirs.name} as the {answer.sheet.role} input: {formula}. "
+        kind, text = "other side", f"{text}Here {ours.name} was chosen, as {why}."
+    elif kind == "two slips":
+        text = f"That takes two slips. You may have {slip.did}: {formula}."
+    elif slip.subject in _CONVENTIONS and (books := _books_with(answer, formula)):
+        kind = "book"
+        text += f" That is right by {books}, but not by {answer.sheet.book.short_title}."
+    return Reason(kind, text, cost.io, formula, _wrong_sizing(answer, slip))
+
+
+def _books_with(answer: Cost, formula: str) -> str:
+    """The other books whose own sum for this problem is `formula`, as a phrase."""
+    others = (_variant(answer, book=name) for name in BOOKS)
+    names = [
+        c.sheet.book.short_title for c in others if c and not c.derived and c.formula == formula
+    ]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def _other_plans(answer: Cost) -> Iterator[Reason]:
     for io, assumption, working in unequal_plans(answer):
-        if io == got:
-            text = f"That is right for unequal partitions: {assumption}. Here they are equal."
-            yield Reason("other plan", text, io, working=working)
-
-
-def _misread(answer: Cost, text: str, other: Cost) -> Reason:
-    working = other.formula_from(answer.sheet.budget.memory)
-    ours, theirs = answer.sheet.build.name, other.sheet.build.name
-    if ours == theirs or not _side_is_open(answer):
-        return Reason("slip", f"You {text}: {working}.", other.io, working)
-    why = "the cheaper" if answer.problem.build == "cheaper" else "the smaller"
-    if other.sheet.build.pages == answer.sheet.build.pages and why == "the smaller":
-        why = "the first"
-    text = (
-        f"That is right for {theirs} as the {answer.sheet.role} input: {working}. "
-        f"Here {ours} was chosen, as {why}."
-    )
-    return Reason("other side", text, other.io, working)
-
-
-def _side_is_open(answer: Cost) -> bool:
-    """Whether the problem leaves it to us which input is outside, or builds."""
-    return answer.problem.build in ("smaller", "cheaper")
+        text = f"That is right for unequal partitions: {assumption}. Here they are equal."
+        yield Reason("other plan", text, io, working=working)
 
 
 def _misprints(answer: Cost) -> Iterator[Reason]:
@@ -120,129 +247,7 @@ def _misprints(answer: Cost) -> Iterator[Reason]:
             yield Reason("misprint", text, known.printed)
 
 
-def _other_books(answer: Cost) -> Iterator[Reason]:
-    alike: dict[tuple[int, str, str], list[str]] = {}
-    for name, book in BOOKS.items():
-        other = _variant(answer, book=name)
-        if other and not other.derived:
-            alike.setdefault((other.io, other.convention, other.formula), []).append(
-                book.short_title
-            )
-    for (io, convention, formula), names in alike.items():
-        text = f"That is the answer by {' and '.join(names)}, whose rule {convention}: {formula}."
-        yield Reason("book", text, io, formula)
-
-
-def _miscounts(answer: Cost) -> Iterator[tuple[str, Number]]:
-    """Slips in the sum itself, and what each adds to it."""
-    sheet, estimate, formula = answer.sheet, answer.estimate, answer.sheet.formula
-    build, probe = sheet.build, sheet.probe
-    r, s = build.pages, probe.pages
-    if formula.method in ("loop", "table"):
-        yield f"left out the scan of the outer input, {build.name}", -r
-        yield f"added one more scan of {probe.name}", s
-    if formula.outer == "block" and r % sheet.budget.room:
-        scans = r // sheet.budget.room
-        yield f"rounded the scans of {probe.name} down", (scans - estimate.scans[1]) * s
-    if formula.outer == "row" and not formula.indexed and probe.rows is not None:
-        yield f"used the rows of {probe.name} for its pages", estimate.scans[1] * (probe.rows - s)
-    if formula.indexed and build.rows:
-        c = estimate.numbers["c"]
-        yield f"probed once per page of {build.name}, not once per row", r * c - estimate.lookups
-        yield "counted one page too few in each probe", -build.rows
-        yield "counted one page too many in each probe", build.rows
-    if estimate.written:
-        if formula.passes != BY_RANGE:
-            yield from _miscounted_passes(answer)
-        yield "left out writing the temporary pages, or reading them back", -estimate.written
-    if formula.sorts and formula.inputs == 2 and not formula.refined:
-        yield "left out the merge that follows the sorts", -r - s
-    for extra in answer.extras:
-        yield f"left out the line “{extra.label}”", -extra.reads - extra.writes
-    if answer.writes and answer.writes != estimate.written:
-        yield "counted only the reads", -answer.writes
-
-
-def _miscounted_passes(answer: Cost) -> Iterator[tuple[str, Number]]:
-    build, probe = answer.sheet.build, answer.sheet.probe
-    of_build, of_probe = answer.estimate.passes()
-    last = 2 * sum(side[-1] for side in (of_build, of_probe) if side)
-    if answer.sheet.formula.sorts:
-        yield "counted a sort pass too few: rounded the logarithm down, or left out the runs", -last
-        yield "counted a merge pass too many", last
-        if of_build and of_probe:
-            for side in (build, probe):
-                yield f"counted a merge pass too few in sorting {side.name}", -2 * side.pages
-    elif len(of_build) > 1:
-        once = 2 * (build.pages + probe.pages) - 2 * answer.estimate.written
-        yield "partitioned only once, though the partitions do not then fit", once
-
-
-def _misreadings(answer: Cost) -> Iterator[tuple[str, Cost]]:
-    """Slips that amount to solving a slightly different problem."""
-    sheet, formula = answer.sheet, answer.sheet.formula
-    memory, kept = sheet.budget.memory, sheet.budget.buffer + sheet.budget.output
-    other_side = "right" if sheet.build.name == "R" else "left"
-    verb = "took" if _side_is_open(answer) else "swapped the inputs, with"
-    changes: list[tuple[str, dict[str, Any]]] = [
-        (f"{verb} {sheet.probe.name} as the {sheet.role} input", {"build": other_side}),
-        ("did not round", {"rounding": "none"}),
-        ("rounded each partition up to whole pages", {"rounding": "up"}),
-        ("counted writing the result", {"write_result": True}),
-        ("left out writing the result", {"write_result": False}),
-        ("sorted an input that is already sorted", {"r_sorted": False, "s_sorted": False}),
-        ("left out the fudge factor", {"fudge": None, "load_factor": None}),
-        ("took the index to be clustered", {"clustered": True}),
-        ("took the index to be unclustered", {"clustered": False}),
-    ]
-    if formula.sorts:
-        changes += [
-            ("merged as many runs as there are frames, with none for output", {"fan_in": memory}),
-            ("merged two runs at a time", {"fan_in": 2}),
-            ("made runs one page shorter than memory", {"run_pages": memory - 1}),
-            ("made runs twice as long as memory", {"run_pages": 2 * memory}),
-        ]
-    elif formula.outer == "block":
-        for used in (0, 1, 2):
-            text = f"used {_frames(used)} for the block, where this book has {_frames(kept)}"
-            changes.append((text, {"memory": memory + kept - used, "memory_bytes": None}))
-    elif formula.method == "partition":
-        for step, text in ((1, "too many"), (-1, "too few")):
-            changes.append(
-                (f"used one frame {text}", {"memory": memory + step, "memory_bytes": None})
-            )
-    for text, change in changes:
-        other = _variant(answer, **change)
-        if other and other.io != answer.io:
-            yield text, other
-
-
-def _two_slips(answer: Cost) -> Iterator[Reason]:
-    def both(first: str, second: str, io: Number) -> Reason:
-        return Reason("two slips", f"Perhaps two slips: you {first}, and {second}.", nearest(io))
-
-    for (first, a), (second, b) in combinations(_miscounts(answer), 2):
-        if a and b:
-            yield both(first, second, answer.exact + a + b)
-    starts = list(_misreadings(answer))
-    for name, book in BOOKS.items():
-        if (other := _variant(answer, book=name)) and other.io != answer.io:
-            starts.append((f"followed {book.short_title}", other))
-    for first, other in starts:
-        for second, change in _miscounts(other):
-            yield both(first, second, other.exact + change)
-        for second, further in _misreadings(other):
-            memories = [each.sheet.budget.memory for each in (answer, other, further)]
-            if memories[1] in (memories[0], memories[2]):  # the frames are miscounted only once
-                yield both(first, second, further.io)
-
-
 def _variant(answer: Cost, **changes: Any) -> Cost | None:
-    try:
+    with suppress(JoinlabError):
         return solve(answer.problem.changed(**changes))
-    except JoinlabError:
-        return None
-
-
-def _frames(kept: int) -> str:
-    return f"memory − {kept}" if kept else "all of memory"
+    return None

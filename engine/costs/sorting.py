@@ -30,7 +30,7 @@ def external_sort(sheet: Sheet) -> Estimate:
 
 def sort_merge(sheet: Sheet) -> Estimate:
     p, q = _full_sort(sheet, sheet.build), _full_sort(sheet, sheet.probe)
-    estimate = _merge_join(sheet, p, q)
+    estimate = merge_join(sheet, p, q)
     estimate.depth = max(1, ceil(p), ceil(q))  # courses count the passes of the longer sort
     estimate.why = f"sorts in {show(p)} and {show(q)} pass{'es' * (q != 1)}"
     return estimate
@@ -48,7 +48,7 @@ def sort_merge_refined(sheet: Sheet) -> Estimate:
     sheet.remark(
         "The join has a buffer for every run left", f"{left[0]:,} + {left[1]:,} ≤ {most:,}"
     )
-    estimate = _merge_join(sheet, *passes)
+    estimate = merge_join(sheet, *passes)
     estimate.why = f"joins from up to {most:,} runs, after {passes[0]} and {passes[1]} sort passes"
     if passes == (1, 1):
         estimate.general, estimate.when = "", "the join has a buffer for every first run"
@@ -144,7 +144,7 @@ def _run_pages(sheet: Sheet) -> int:
     return sheet.problem.run_pages or sheet.budget.memory
 
 
-def _merge_join(sheet: Sheet, p: Number, q: Number) -> Estimate:
+def merge_join(sheet: Sheet, p: Number, q: Number) -> Estimate:
     """Each input is read and written by each of its passes, then read once more by the join."""
     build, probe = sheet.build, sheet.probe
     terms = [f"2 × {{{key}}} × {{passes_{key}}}" for key, n in (("r", p), ("s", q)) if n]

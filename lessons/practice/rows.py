@@ -23,9 +23,12 @@ def _partition(dice: Dice, book: str) -> Question:
     step, event = _events(run, Action.ROUTE)[nth]
     key, ways = keys[nth], run.db.budget.fan_out
     slips = [
-        (f"You made M = {memory} partitions, but one frame must hold the input.", key % memory),
         (
-            "You made M − 2 partitions. Partitioning emits no result, so it needs no output frame.",
+            f"You may have made M = {memory} partitions, but one frame must hold the input.",
+            key % memory,
+        ),
+        (
+            "You may have made M − 2 partitions, but partitioning needs no output frame.",
             key % (memory - 2),
         ),
         *_arithmetic_slips(key, ways),
@@ -54,11 +57,14 @@ def _table_bucket(dice: Dice, book: str) -> Question:
     step, event = _events(run, Action.HASH_BUILD)[nth]
     value = times * key + plus
     slips = [
-        ("You took the key itself mod the number of buckets.", key % size),
-        (f"You left out the + {plus}.", times * key % size),
-        (f"You added {plus} after taking the remainder, not before.", times * key % size + plus),
-        (f"You added {plus} before multiplying.", times * (key + plus) % size),
-        (f"You left out the mod {size}.", value),
+        ("You may have taken the key itself mod the number of buckets.", key % size),
+        (f"You may have left out the + {plus}.", times * key % size),
+        (
+            f"You may have added {plus} after taking the remainder, not before.",
+            times * key % size + plus,
+        ),
+        (f"You may have added {plus} before multiplying.", times * (key + plus) % size),
+        (f"You may have left out the mod {size}.", value),
         *_arithmetic_slips(value, size),
     ]
     return Question(
@@ -77,8 +83,11 @@ def _table_bucket(dice: Dice, book: str) -> Question:
 
 def _arithmetic_slips(value: int, modulus: int) -> list[tuple[str, int]]:
     return [
-        (f"You took the quotient of {value} ÷ {modulus}. Mod is the remainder.", value // modulus),
-        ("You numbered from 1, not from 0.", value % modulus + 1),
+        (
+            f"You may have taken the quotient of {value} ÷ {modulus}. Mod is the remainder.",
+            value // modulus,
+        ),
+        ("You may have numbered from 1, not from 0.", value % modulus + 1),
     ]
 
 
@@ -99,14 +108,14 @@ def spill(dice: Dice, book: str) -> Question:
     together, held = sharing(ways), event.slot + 1
     # Each slip, with whether it leads to a spill.
     slips = [
-        ("You waited for the buffer to overflow. It is written as soon as it is full.", held == 1)
+        ("You may have waited for overflow. A buffer is written as soon as it is full.", held == 1)
         if spills
-        else ("You forgot that a buffer is empty again after it spills.", len(together) >= size),
+        else ("You may have forgotten that a spill empties the buffer.", len(together) >= size),
         (
-            "You counted all the rows, but each partition has a buffer of its own.",
+            "You may have counted all the rows, but each partition has a buffer of its own.",
             (nth + 1) % size == 0,
         ),
-        (f"You took the keys mod M = {memory}.", len(sharing(memory)) % size == 0),
+        (f"You may have taken the keys mod M = {memory}.", len(sharing(memory)) % size == 0),
     ]
     return Question(
         given=[
@@ -144,12 +153,18 @@ def comparisons(dice: Dice, book: str) -> Question:
     )
     total, matches = run.counts["compare"], run.result_rows
     slips = [
-        ("You stopped at the first match, but a later row could have the same key.", until_found),
-        ("You counted only the matches. A collision costs a comparison too.", matches),
-        ("You counted only the collisions. A match costs a comparison too.", total - matches),
-        ("You counted one for each row of S, whatever its bucket holds.", len(probe)),
+        (
+            "You may have stopped at the first match, but a later row could have the same key.",
+            until_found,
+        ),
+        ("You may have counted only the matches. A collision costs a comparison too.", matches),
+        (
+            "You may have counted only the collisions. A match costs a comparison too.",
+            total - matches,
+        ),
+        ("You may have counted one for each row of S, whatever its bucket holds.", len(probe)),
         ("That is a nested loop's count: every row with every row.", len(build) * len(probe)),
-        ("You counted a comparison for an empty bucket.", total + searched.count([])),
+        ("You may have counted a comparison for an empty bucket.", total + searched.count([])),
     ]
     return Question(
         given=[

@@ -78,12 +78,14 @@ def passes(dice: Dice, book: BookName) -> Question:
     count = _passes(answer)
 
     def slips() -> Iterator[tuple[str, int]]:
-        yield "You rounded down, but what is left over needs room too.", _rounding_down(answer)
-        yield from ((text, _passes(other)) for text, other in other_readings(answer.problem))
+        """The commonest first, as a count of passes is small and many slips give it."""
         if formula.sorts:
-            yield "You left out the first pass, which makes the runs.", count - 1
+            yield "You may have left out the first pass, which makes the runs.", count - 1
         if formula.spills:
-            yield "You counted the join as well, but it partitions nothing.", count + 1
+            yield "You may have counted the join as well, but it partitions nothing.", count + 1
+        down = "You may have rounded down, but what is left over needs room too."
+        yield down, _rounding_down(answer)
+        yield from ((text, _passes(other)) for text, other in other_readings(answer.problem))
 
     return Question(
         given=[problems.sizes(answer.problem), *_rules(answer)],
@@ -108,14 +110,17 @@ def memory(dice: Dice, book: BookName) -> Question:
         frames = answer.sheet.budget
         kept = 1 if formula.sorts else frames.memory - frames.book_room
         if formula.loops:
-            yield f"You used M for M − {kept}: that is the block alone.", found.value - kept
-            yield "You rounded the block down.", pages // most + kept
+            yield (
+                f"You may have used M for M − {kept}: that is the block alone.",
+                found.value - kept,
+            )
+            yield "You may have rounded the block down.", pages // most + kept
         else:
             root = f"That is √{pages:,}, a rule of thumb that keeps no frame back."
             yield from ((root, isqrt(pages) + up) for up in (0, 1))
         if not formula.sorts:
             swapped = least_memory(problem.changed(build="right"), passes=most).value
-            yield "You swapped the inputs. It is R that memory must hold.", swapped
+            yield "You may have swapped the inputs. It is R that memory must hold.", swapped
         for name, other in BOOKS.items():
             theirs = least_memory(problem.changed(book=name), passes=most).value
             rule = problems.frame_rule(solve(problem.changed(book=name, memory=theirs)))
@@ -163,7 +168,7 @@ def winner(dice: Dice, book: BookName) -> Question:
         winning = [slip for slip in wrong_answers(chosen.problem) if slip.io < best.io]
         return [
             f"{chosen.title} costs {chosen.io:,} I/Os here, against {best.io:,}.",
-            *(f"One way to make it win: {s.text}" for s in winning if s.kind != "algorithm"),
+            *(f"One slip would make it win. {s.text}" for s in winning if s.kind != "algorithm"),
         ][:2]
 
     index = [problems.index(problem, "S")] if problem.probe_cost else []

@@ -175,6 +175,27 @@ def test_the_usual_slips_are_named():
     assert "M for M − 2" in question.mark(question.answer - 2).diagnosis[0]
 
 
+@pytest.mark.parametrize(
+    ("book", "seed", "got", "start"),
+    [
+        ("elmasri", 1, 5, "None of the usual slips"),
+        ("ramakrishnan", 4, 5, "You may have left out the first pass"),
+        ("ramakrishnan", 8, 4, "You may have counted the join as well"),
+    ],
+)
+def test_a_wrong_count_of_passes_gets_its_commonest_slip_or_none(book, seed, got, start):
+    question = Exercise(topic="passes", seed=seed, book=book).question()
+    assert question.mark(got).diagnosis[0].startswith(start)
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_slip_that_is_guessed_from_a_number_says_may(topic):
+    for seed in range(4):
+        question = Exercise(topic=topic, seed=seed).question()
+        for got in range(len(question.choices)) or range(question.answer - 2, question.answer + 3):
+            assert not re.search("You (?!may|got)", " ".join(question.mark(max(got, 0)).diagnosis))
+
+
 @pytest.mark.parametrize("topic", TOPICS)
 def test_answers_vary_with_the_seed(topic):
     questions = [Exercise(topic=topic, seed=seed).question() for seed in range(30)]

@@ -90,7 +90,9 @@ def test_an_answer_may_be_a_sum(typed):
     assert Questions(got=typed).got == 12_300
 
 
-@pytest.mark.parametrize("typed", ["1/0", "9**9**9", "3 +", "1-5", "2*ceil", "2*()", "1+a"])
+@pytest.mark.parametrize(
+    "typed", ["1/0", "9**9**9", "3 +", "1-5", "2*ceil", "2*()", "1+a", "2*log(8)"]
+)
 def test_a_sum_that_has_no_answer_is_refused(typed):
     with pytest.raises(JoinlabError):
         Questions(got=typed)
