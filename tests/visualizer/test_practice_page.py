@@ -40,6 +40,20 @@ def test_a_student_answers_by_keyboard_is_diagnosed_and_keeps_the_score(page, ap
     expect(page.get_by_role("heading", name="How many comparisons?")).to_be_visible()
 
 
+def test_a_long_sum_is_read_for_its_shape_and_a_hint_has_subscripts(page, app):
+    exercises = (Exercise(topic="cost", seed=seed, book="silberschatz") for seed in range(99))
+    exercise = next(e for e in exercises if e.question().source.algorithm == "block-nested-loop")
+    sheet = exercise.question().source.sheet
+    r, s, memory = sheet.build.pages, sheet.probe.pages, sheet.budget.memory
+    page.goto(f"{app}/practice?topic=cost&seed={exercise.seed}&book=silberschatz")
+    page.get_by_text("Hint").click()
+    expect(page.locator("details sub").first).to_be_visible()
+    page.get_by_label("Your answer").press_sequentially(
+        f"{r} + floor({r} / ({memory} - 2)) * {s}\n"
+    )
+    expect(page.locator(".practice-verdict")).to_contain_text("You rounded the scans")
+
+
 def test_the_button_saves_what_the_command_writes(page, app):
     page.goto(app + "/practice?book=berkeley")
     page.get_by_role("button", name="Worksheet").click()

@@ -30,8 +30,8 @@ def heading(answer: Cost) -> str:
     return (
         f"<div class='cost-heading'><h2>{answer.title}{index}: {answer.io:,} I/Os</h2>"
         f"<span>{' · '.join(counts)}</span>"
-        f"<p>{source}: <b>{_symbols(answer.symbolic)}</b> "
-        f"<span>where {_symbols(answer.legend)}</span></p>"
+        f"<p>{source}: <b>{with_subscripts(answer.symbolic)}</b> "
+        f"<span>where {with_subscripts(answer.legend)}</span></p>"
         + (f"<p><span>{escape(answer.note)}</span></p>" if answer.derived else "")
         + "</div>"
     )
@@ -68,5 +68,5 @@ def reply(found: Found[Any]) -> str:
     return f"<div class='cost-reply' role='status'><b>{escape(found.sentence)}</b>{evidence}</div>"
 
 
-def _symbols(text: str) -> str:
+def with_subscripts(text: str) -> str:
     return re.sub(r"_(\w)", r"<sub>\1</sub>", escape(text))

@@ -13,6 +13,7 @@ from lessons.practice import SEEDS, TOPICS, Exercise
 from lessons.practice.question import Question, Verdict
 from visualizer.app import chrome
 from visualizer.app.views.cost.replay import replay_link
+from visualizer.app.views.cost.sheet import with_subscripts
 from visualizer.app.views.practice import record
 from visualizer.exports.worksheet import paragraphs
 
@@ -51,11 +52,11 @@ def _ask(exercise: Exercise, question: Question) -> None:
     else:
         with st.form(f"{name}-form", border=False):
             row = st.container(horizontal=True, vertical_alignment="bottom")
-            row.text_input("Your answer", key=name, width=260, autocomplete="off", max_chars=20)
+            row.text_input("Your answer", key=name, width=340, autocomplete="off")
             row.form_submit_button("Check", type="primary", on_click=_read, args=(exercise, name))
     if st.session_state.pop("practice-unreadable", False):
-        st.warning("Type a whole number, such as 12 or 4,500. That did not count as a try.")
-    st.expander("Hint").html(paragraphs([question.hint]))
+        st.warning("Type a whole number, or a sum such as 3 * 1,500. That did not count as a try.")
+    st.expander("Hint").html(f"<p>{with_subscripts(question.hint)}</p>")
     row = st.container(horizontal=True, gap="medium")
     row.button("Show the answer", type="tertiary", on_click=_mark, args=(exercise, None))
     row.button("Skip", type="tertiary", on_click=move_on, args=(exercise, exercise.topic))
