@@ -334,3 +334,14 @@ def test_the_type_of_a_key_is_asked_in_the_dialog_and_for_a_link(page, dialog, a
     choose(page, "number")
     expect(timeline(page)).to_be_visible()
     assert shown_run(page).result_rows == 4
+
+
+def test_the_key_stays_in_sight_below_a_question(page, dialog):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    dialog.get_by_text("Paste", exact=True).click()
+    enter(dialog, "Table R, column", "1,a\n2,b\n3,c\n4,d")
+    dialog.get_by_text("no row names the columns").click()
+    enter(dialog, "Table S, column", "column 1,x\n1,a")
+    expect(dialog.get_by_text("1 of 4 rows of R have a match")).to_be_in_viewport(ratio=1)
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(dialog.get_by_text("Open a scenario")).to_be_in_viewport(ratio=1)

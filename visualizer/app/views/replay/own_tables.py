@@ -36,18 +36,30 @@ SCENARIO_FILE = "Open a scenario"
 _CARRIED_OVER = ("algorithm", "memory", "how", "book", "build")
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 20, 30
 _HASHED_BY_HAND_ROWS = 40
-# Streamlit has no setting for them. A grid's rows are still added and deleted without one.
-_NO_TOOLBARS = '<style>[role="dialog"] [data-testid="stElementToolbar"] { display: none; }</style>'
+# Streamlit has no setting for toolbars. A grid's rows are still added and deleted without one.
+# The key stays in sight, however many questions lie above it, where the screen has room for that.
+_STYLE = """<style>
+[role="dialog"] [data-testid="stElementToolbar"] { display: none; }
+@media (min-width: 700px) and (min-height: 600px) {
+  [data-testid="stDialog"] :has(.st-key-own-footer) { overflow: visible; }
+  :has(> [role="dialog"]) :has(.st-key-own-footer) { background: inherit; border-radius: inherit; }
+  div:has(> .st-key-own-footer) {
+    position: sticky; bottom: -2rem; z-index: 2; padding: 0.4rem 0;
+    border-top: 1px solid #8886; border-radius: 0 !important;
+  }
+}
+</style>"""
 
 
 @st.dialog("Your tables", width="large")
 def open_dialog(current: Scenario) -> None:
-    st.html(_NO_TOOLBARS)
+    st.html(_STYLE)
     top = st.container(horizontal=True, horizontal_alignment="distribute")
     source = top.segmented_control(
         "Source",
         [*SOURCES, SCENARIO_FILE],
         required=True,
+        wrap=True,
         label_visibility="collapsed",
         default=next(iter(SOURCES)),
         **sources.remembered("source"),
@@ -91,7 +103,7 @@ def _saved_scenario() -> tuple[Scenario, int] | None:
 def _new_scenario(source: str, current: Scenario) -> tuple[Scenario, int] | None:
     tables = []
     for side, column in zip(SIDES, st.columns(current.input_count), strict=False):
-        with column:
+        with column.container(gap="xsmall"):
             try:
                 loaded, settled = SOURCES[source](side)
             except JoinlabError as error:
@@ -105,6 +117,11 @@ def _new_scenario(source: str, current: Scenario) -> tuple[Scenario, int] | None
                     st.caption(plain(" ".join(loaded.notes)))
     if len(tables) < current.input_count:
         return None
+    with st.container(key="own-footer", gap="xsmall"):
+        return _keyed_scenario(current, tables)
+
+
+def _keyed_scenario(current: Scenario, tables: list[Table]) -> tuple[Scenario, int] | None:
     mended = _is_mended(current, tables)
     if not (options := _key_options(current, tables, mended)):
         return None
