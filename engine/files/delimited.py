@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import dropwhile, islice
 
 from engine.common.errors import JoinlabError
@@ -20,6 +21,8 @@ _CONTROLS = bytes.maketrans(bytes([*range(1, 9), *range(14, 32)]), b" " * 26)
 _DOCUMENT = re.compile(r'(?i)\s*+(\{\s*"|\[\s*[\[{]|<(\?xml|!doctype|html|table)|%PDF|\{\\rtf)')
 _FENCE = re.compile(r"(?s)\A\s*+```\w*+(.*\n)```\s*+\Z")
 _MARKDOWN_RULE = re.compile(r"\A(\s*+.*+\n) *+(?=\|.*-|.*--)[-: ]*+[|+][-|+: ]*+(?![^\r\n])")
+_PSQL = re.compile(r"\A(\s*+.*+\n)[-+]++\r?\n((?s:.*\n)?)\(\d++ rows?\)\s*+\Z")
+_DECIMAL_COMMA = r"-?([1-9]\d{0,2}(\.\d{3})+|\d+)(,\d+)?"
 _QUOTES = {"enclose": "quotes enclose a cell", "text": "quotes are part of the text"}
 
 
@@ -41,21 +44,37 @@ def read_csv(data: bytes, name: str, source: str, reading: ReadOptions) -> Loade
         words = b", ".join(list(dict.fromkeys(by_letter.values()))[:6])
         line = data.count(b"\n", 0, start) + 1
         doubt = f"{source}, line {line} is not UTF-8, and its letters depend on the code page."
-        raise ask(doubt, "encoding", {n: words.decode(n, "replace") for n in found + CODE_PAGES})
+        raise ask(doubt, "encoding", {n: words.decode(n, "replace") for n in _unlike(data, found)})
     return read_delimited(decoded(data, found[0], source), name, source, reading)
+
+
+def _unlike(data: bytes, likely: list[str]) -> list[str]:
+    """One code page for each text that the bytes can be. Among equals it is the Western one."""
+    by_text: dict[int, str] = {}
+    for encoding in dict.fromkeys(likely + CODE_PAGES):
+        with suppress(UnicodeDecodeError):
+            if (text := hash(data.decode(encoding))) not in by_text or encoding == "cp1252":
+                by_text[text] = encoding
+    return list(by_text.values()) or likely
 
 
 def read_delimited(text: str, name: str, source: str, reading: ReadOptions) -> Loaded:
     if _DOCUMENT.match(text):
         kind = "a scenario file: open it as one" if "joinlab-scenario" in text else "not a table"
         raise JoinlabError(f"{source} is {kind}. Give a table as CSV, TSV, xlsx or Parquet.")
-    text = _MARKDOWN_RULE.sub(r"\1", _FENCE.sub(r"\1", text))
+    text = _MARKDOWN_RULE.sub(r"\1", _PSQL.sub(r"\1\2", _FENCE.sub(r"\1", text)))
     separator = reading.separator or _separator(text[:100_000], source, reading)
     if separator == "space":  # where there are wider gaps, single spaces lie within cells
         gap = "  +" if re.search(r"\S  +\S", text) else " "
         text, separator = re.sub(rf"(?<=\S){gap}(?=\S)", "\t", text), "tab"
     rows = _rows(text, MARKS.get(separator, "\ufffe"), source, reading)  # no text holds that
-    return read_grid(rows, name, source, "line", reading)
+    loaded = read_grid(rows, name, source, "line", reading)
+    for column, cells in loaded.table.frame.items() if reading.decimal else ():
+        numbers = cells[cells.str.fullmatch(r"-?[\d.,]*\d")]
+        if numbers.str.fullmatch(_DECIMAL_COMMA).all():  # and not dates, such as 01.03.1990
+            plain = numbers.str.replace(".", "").str.replace(",", ".")
+            loaded.table.frame[column] = plain.reindex(cells.index).fillna(cells)
+    return loaded
 
 
 def _rows(text: str, mark: str, source: str, reading: ReadOptions) -> Iterator[list[str]]:

@@ -11,6 +11,7 @@ Row = Sequence[str]
 # A number, date, time or e-mail address: what a cell may hold and a name seldom does.
 _VALUE = re.compile(r"[-+−($€£¥ .]*+\d[-+\d.,'/:\sTZeE%$€£¥)]*+|[\w.+-]++@[\w.-]++|NA|n/a")
 _DETAIL = re.compile(r"(?i)sep=|[^:|]+:( \| [^:|]+)?$|(export|generat|creat)ed[^|]*\| \d[^|]*$")
+_NO_HEADER = "no row names the columns"
 
 
 def find_header(head: dict[int, Row], place: str) -> int:
@@ -24,6 +25,7 @@ def find_header(head: dict[int, Row], place: str) -> int:
     columns = _columns(head, at)
     over_values = any(map(_names_values, columns))
     data = [] if over_values else [column[0] for column in columns if _is_data(column)]
+    choices = {"none": _NO_HEADER} if data and at == first else {}  # the likeliest comes first
     # A row of words may also start the table after a gap, under details in any wording.
     rivals = [n for n in wordy if n > at and n - 1 not in head and not over_values]
     data += [shown[at] for n in rivals[:1] if any(map(_names_values, _columns(head, n)))]
@@ -33,8 +35,8 @@ def find_header(head: dict[int, Row], place: str) -> int:
     if not data and (titles[0] and sum(signs) > 1 if titles else _spans(head, at) or columns[1:]):
         return at
     doubt = f"{at + 1}: {data[0][:40]!r}" if data else f"{first + 1}: {shown[first][:40]!r}"
-    choices = {str(n + 1): repr(shown[n][:60]) for n in [*list(head)[:3], at, *rivals[:1]]}
-    choices["none"] = "no row names the columns"
+    choices |= {str(n + 1): repr(shown[n][:60]) for n in [*list(head)[:3], at, *rivals[:1]]}
+    choices["none"] = _NO_HEADER
     raise ask(f"{place} {doubt} may or may not be in the row of column names.", "header", choices)
 
 

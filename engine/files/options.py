@@ -18,6 +18,7 @@ class ReadOptions(Options):
     encoding: str | None = option(None, "of a file that is not Unicode, such as cp1252")
     separator: Separator | None = option(None, "tab, semicolon, comma, bar, space or none")
     quotes: Literal["enclose", "text"] | None = option(None, "enclose cells, or are text")
+    decimal: Literal["comma"] | None = option(None, "comma, to read 1.200,50 as 1200.50")
     totals: Literal["keep", "drop"] | None = option(None, "keep or drop a last row labelled Total")
     units: Literal["keep", "drop"] | None = option(None, "keep or drop a first row of units")
     formulas: Literal["null"] | None = option(None, "null, for those with no stored value")

@@ -1,6 +1,7 @@
 """A table from a file or from typed text. The content decides the format, not the extension."""
 
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,12 @@ _SET = re.compile(r"(?:\w++ *+= *+)?(?:[{\[]|\((?=.*,))([^(){}\[\]]*+)[)}\]]")
 
 def read(path: str | Path, **settings: Any) -> Table:
     """A CSV, TSV, xlsx or Parquet file, for `join`, `operate` or `chain`."""
-    return read_path(path, ReadOptions(**settings)).table
+    if settings.get("header", "") is None:  # as in pandas
+        settings["header"] = "none"
+    loaded = read_path(path, ReadOptions(**settings))
+    for note in loaded.notes:
+        warnings.warn(note, stacklevel=2)
+    return loaded.table
 
 
 def read_path(path: str | Path, reading: ReadOptions = DETECTED) -> Loaded:

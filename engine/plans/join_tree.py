@@ -113,6 +113,9 @@ class JoinTree:
     def head(self, count: int = 10) -> pd.DataFrame:
         return self.query.spelled(self.steps[-1].run.head(count))
 
+    def notes(self) -> list[str]:
+        return [note for step in self.steps for note in step.run.notes()]
+
     @cached_property
     def differences(self) -> dict[str, int]:
         """Measured I/O is `formula_io` plus the sum of these."""

@@ -1,5 +1,6 @@
 """From what a user gives, tables or triples or an example's name, to a join tree."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,15 +18,20 @@ from engine.tables.query import Query, table_query
 from engine.tables.table import Table, as_table
 
 Names = str | Sequence[str] | None
-Source = str | Path | Graph | Mapping[str, pd.DataFrame] | Sequence[pd.DataFrame | Table] | None
+Source = Graph | Mapping[str, pd.DataFrame] | Sequence[pd.DataFrame | Table] | None
 
 
 def chain(
-    source: Source = None, order: str | Sequence[int] | None = None, **options: Any
+    source: Source | str | Path = None, order: str | Sequence[int] | None = None, **options: Any
 ) -> JoinTree:
     """Join DataFrames `on=` their keys, or a file of triples along a `path=`, or an `example=`."""
+    if isinstance(source, str | Path):
+        source = read_triples(file_bytes(source), Path(source).name)
     query, settings = query_of(source, **options)
-    return JoinTree(query, order, **settings)
+    tree = JoinTree(query, order, **settings)
+    for note in [*(source.notes if isinstance(source, Graph) else ()), *tree.notes()]:
+        warnings.warn(note, stacklevel=2)
+    return tree
 
 
 def query_of(
@@ -44,8 +50,6 @@ def query_of(
         ready = tree_example(example)
         data, path = ready.data(Scenario(seed=options.get("seed")).seed), path or ready.path
         options = ready.settings | {k: v for k, v in options.items() if v is not None}
-    if isinstance(data, str | Path):
-        data = read_triples(file_bytes(data), Path(data).name)
     if isinstance(data, Graph):
         if on:
             raise JoinlabError("Triples are joined along a path. Give path, and leave out on.")

@@ -9,9 +9,10 @@ from engine.machine.storage import Disk
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.operator_keys import operator_columns
 from engine.runs.scenario import Scenario
+from engine.tables.aggregates import check_dots
 from engine.tables.generate import generate_tables
 from engine.tables.key_columns import key_columns
-from engine.tables.keys import encode_keys
+from engine.tables.keys import encode_keys, with_one_more
 from engine.tables.predicate import parse_predicate
 from engine.tables.table import SIDES, Table
 
@@ -37,6 +38,8 @@ def lay_out(scenario: Scenario) -> Inputs:
     else:
         columns = key_columns(tables[0], tables[1], on) if scenario.has_key else []
     keys = encode_keys(tables, columns, scenario.key_type, bool(operator and operator.groups))
+    if "aggregate" in scenario.definition.options:
+        check_dots(scenario.aggregate, tables[0], with_one_more(scenario.key_type, len(columns)))
     r_size, s_size = scenario.page_sizes(max(map(len, tables)))
     disk = Disk((r_size, s_size, s_size)[: len(tables)])
     files = tuple(

@@ -1,5 +1,6 @@
 """Run a scenario, and report on the run."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,7 @@ from engine.common.words import counted
 from engine.primitives.database import Database
 from engine.runs.layout import lay_out
 from engine.runs.scenario import Scenario
+from engine.tables.near_misses import few_matches_hint
 from engine.tables.result import build_result
 from engine.tables.table import SIDES, Table, as_table
 from engine.trace.audit import Audit
@@ -101,6 +103,13 @@ class Run:
         audit.require(audit.peak <= self.peak_frames, "more frames were held than were counted")
         return emitted
 
+    def notes(self) -> list[str]:
+        """Why few rows match, if the keys show it."""
+        if self.scenario.operator:
+            return []
+        (left, right), columns = self.inputs.tables, [(a, b) for a, b in self.inputs.columns]
+        return list(filter(None, [few_matches_hint(left, right, columns, self.keys)]))
+
     def io_by_phase(self) -> pd.DataFrame:
         """Measured reads and writes, for each stage of the algorithm."""
         table = pd.DataFrame(
@@ -173,10 +182,13 @@ def join(
 ) -> Run:
     """Join two DataFrames, or with `example=` or `r_pages=` and `s_pages=` none at all."""
     if left is not None or right is not None:
-        if not (isinstance(left, pd.DataFrame | Table) and isinstance(right, pd.DataFrame | Table)):
+        if left is None or right is None:
             raise JoinlabError("Give two pandas DataFrames to join.")
         options["inputs"] = (as_table("R", left), as_table("S", right))
-    return Run(Scenario(**options))
+    run = Run(Scenario(**options))
+    for note in run.notes():
+        warnings.warn(note, stacklevel=2)
+    return run
 
 
 def operate(algorithm: str, *frames: pd.DataFrame | Table, **options: Any) -> Run:

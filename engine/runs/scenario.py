@@ -1,5 +1,6 @@
 """One run, described: the command's options, the page's link and the cache key all come from it."""
 
+import shlex
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -13,6 +14,7 @@ from engine.common.options import CommaList, Options, option
 from engine.costs.rules import restated
 from engine.machine.settings import Positive, Settings
 from engine.runs.operator_examples import ALL_EXAMPLES
+from engine.tables.key_columns import key_text, suggest_key
 from engine.tables.readings import KeyType
 from engine.tables.table import Table
 
@@ -81,6 +83,11 @@ class Scenario(Settings, _Data):
             return any(NO_KEY in table.frame for table in self.inputs)
         return not (self.inputs and self.on is None and self.where)
 
+    def key_advice(self) -> str:
+        """The option that gives a key to a join that has none."""
+        key = suggest_key(*self.inputs) if len(self.inputs) == 2 else None
+        return f"--on {shlex.quote(key_text([key])) if key else 'KEY'}"
+
     def page_sizes(self, rows: int) -> tuple[int, int]:
         """Rows per page of R and S. By default small tables get pages small enough to see into."""
         sizes = self.rows_per_page or (2 if rows <= 40 else 10 if rows <= 2000 else 100,)
@@ -127,7 +134,8 @@ class Scenario(Settings, _Data):
         if algorithm.needs_key and not self.has_key:
             raise ValueError(
                 f"{algorithm.title} needs an equality to join on: {algorithm.needs_key}. "
-                "Give a key, or use the tuple-, page- or block-nested-loop."
+                f"Give a key, as in {self.key_advice()}, or use the tuple-, page- or "
+                "block-nested-loop."
             )
         if (self.run_pages or 0) > self.memory or (self.fan_in or 0) > frames.fan_in:
             raise ValueError(

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from engine.common.arrays import Ints
 from engine.common.errors import JoinlabError
 from engine.tables.cells import TEXT
+from engine.tables.formatted import dot_doubt, in_thousands
 from engine.tables.keys import encode_keys
 from engine.tables.ordering import order_type
-from engine.tables.readings import KeyType, Side, mixed_zones
+from engine.tables.readings import KeyType, Side, mixed_zones, read_sides
 from engine.tables.spelling import NUMBER
 from engine.tables.table import Table
 
@@ -90,6 +91,22 @@ class Aggregate:
             return np.append(values.numbers, 0)[codes]  # no table has rows enough to overflow
         exact = [Decimal(values.label(code)) for code in range(values.distinct)]
         return np.array([*exact, 0], object)[codes]
+
+
+def check_dots(texts: Sequence[str], table: Table, key_types: Sequence[KeyType]) -> None:
+    """Ask whether 1.200 is 1.2, if an aggregate depends on it. The last key type settles that."""
+    for found in filter(None, (_FORM.fullmatch(text.strip()) for text in texts)):
+        function, names = found[1].lower(), table.columns_named(found[2] or "*")
+        if function == "count" or not names or key_types[-1] == "number":
+            continue
+        if (other := in_thousands(side := Side.of(table, names[0]))) is side:
+            continue
+        readings = (read_sides([each], "number") for each in (side, other))
+        first, second = (
+            np.append(each.values.ranks(), -1)[each.codes].argsort(stable=True) for each in readings
+        )
+        if function not in ("min", "max") or not np.array_equal(first, second):
+            raise dot_doubt(side).question(key_types, len(key_types) - 1)
 
 
 def read_aggregates(

@@ -17,11 +17,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine.tables.cells import number_text
+from engine.tables.formatted import check_equality, dot_doubt, in_thousands
 from engine.tables.key_values import Ints
 from engine.tables.keys import read_key
 from engine.tables.ordering import order_type
 from engine.tables.readings import KeyType, Reading, Side, mixed_zones, read_sides, split
-from engine.tables.spelling import LOOSE_NUMBER
+from engine.tables.spelling import LOOSE_NUMBER, TIME
 from engine.tables.table import Table
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -163,6 +164,26 @@ class Evaluator:
 
     def _ranks(self, left: Operand, sign: str, right: Sequence[Operand]) -> list[Ints]:
         operands, sides = (left, right[0]), [self._side([left]), self._side(right)]
+        ranks = self._read(operands, sign, sides)
+        as_text = self._key_types[-1] == "text" and not _has_number(operands)
+        if self._key_types[-1] != "number" and not as_text:
+            self._check_dots(operands, sign, sides, ranks)
+        return ranks
+
+    def _check_dots(
+        self, operands: Sequence[Operand], sign: str, sides: Sequence[Side], ranks: list[Ints]
+    ) -> None:
+        """Ask whether 1.200 is 1.2, if other rows would pass with 1200."""
+        others = list(map(in_thousands, sides))
+        doubted = [a for a, b in zip(sides, others, strict=True) if a is not b and a.column.name]
+        if not doubted:
+            return
+        other_ranks = self._read(operands, sign, others)
+        if all(map(np.array_equal, _partners(sign, *ranks), _partners(sign, *other_ranks))):
+            return
+        raise dot_doubt(doubted[0]).question(self._key_types, len(self._key_types) - 1)
+
+    def _read(self, operands: Sequence[Operand], sign: str, sides: Sequence[Side]) -> list[Ints]:
         if sign in ("=", "!="):
             return split(self._for_equality(operands, sides).codes, sides)
         reading = self._for_order(operands, sign, sides)
@@ -170,17 +191,16 @@ class Evaluator:
 
     def _for_equality(self, operands: Sequence[Operand], sides: Sequence[Side]) -> Reading:
         """Two columns compare as keys do. A constant shows what is meant by how it is written."""
-        if _has_number(operands):
-            return read_sides(sides, "number")
         if all(isinstance(each, Column) for each in operands):
             return read_key([sides], self._key_types, at=len(self._key_types) - 1)[0]
-        if all(side.is_text for side in sides):
-            return read_sides(sides, "text")
-        reading = read_sides(sides)
+        column, constants = sides if isinstance(operands[1], Constant) else sides[::-1]
+        check_equality(column, constants)
+        if _has_number(operands):
+            return read_sides(sides, "number")
         # Quotes say that '3.10' is text. They cannot say so of a time, which always has them.
-        return (
-            self._as_times(sides) if reading.doubt and "time" in reading.doubt.choices else reading
-        )
+        if constants.column.str.match(TIME).any():
+            return self._as_times(sides)
+        return read_sides(sides, "text" if column.is_text else "auto")
 
     def _for_order(self, operands: Sequence[Operand], sign: str, sides: Sequence[Side]) -> Reading:
         if self._key_types[-1] == "text" and all(isinstance(each, Column) for each in operands):
@@ -211,6 +231,13 @@ class Evaluator:
 
 def _has_number(operands: Sequence[Operand]) -> bool:
     return any(isinstance(each, Constant) and each.is_number for each in operands)
+
+
+def _partners(sign: str, left: Ints, right: Ints) -> Iterator[Ints]:
+    """For each row of each side, a count that changes if it passes with other rows."""
+    for ours, theirs, strict in ((left, right, (">", "<=")), (right, left, ("<", ">="))):
+        below, upto = (np.searchsorted(np.sort(theirs), ours + step) for step in (0, 1))
+        yield upto - below if sign in ("=", "!=") else below if sign in strict else upto
 
 
 def _by_rows(operand: Operand, values: NDArray[Any]) -> Callable[[Rows], NDArray[Any]]:

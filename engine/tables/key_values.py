@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from engine.common.arrays import Mask, narrowed, starts_of
 from engine.tables.cells import joined_bytes
+from engine.tables.spelling import replaced
 
 Ints = NDArray[np.int64]
 Bits = NDArray[np.uint64]
@@ -93,6 +94,13 @@ class Texts(Values):
         words <<= (8 * overshoot).view(np.uint64)  # drops the bytes of the next text
         mixed = mix(mix(words) + (place + 1).view(np.uint64) * _ODD)
         return mix(_sums(mixed, word_counts) + lengths.view(np.uint64))
+
+
+class Times(Texts):
+    """In their shortest spelling they have the order of their text, once hours have one width."""
+
+    def ranks(self) -> Ints:
+        return Texts(replaced(self.texts, (r"^\d+:", r"0000\0"), (r"^0+(\d{6}:)", r"\1"))).ranks()
 
 
 class Decimals(Texts):

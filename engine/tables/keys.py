@@ -91,6 +91,12 @@ def each_type(key_type: Sequence[KeyType], columns: int) -> list[KeyType]:
     return list(key_type)
 
 
+def with_one_more(key_type: Sequence[KeyType], columns: int) -> list[KeyType]:
+    """An entry for each key column, and a last one for where or the aggregates."""
+    types: list[KeyType] = [*each_type(key_type, columns), "auto"]
+    return types[: columns + 1]
+
+
 def read_key(
     columns: Sequence[Sequence[Side]], types: Sequence[KeyType], groups: bool = False, at: int = 0
 ) -> list[Reading]:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from engine.common.arrays import Mask
 from engine.tables.cells import TEXT, column_text
 from engine.tables.keys import Keys, encode_keys
 from engine.tables.spelling import TRAILING_ZEROS, replaced
@@ -23,6 +24,8 @@ def few_matches_hint(
     left: Table, right: Table, columns: Sequence[tuple[str, str]], keys: Keys
 ) -> str | None:
     """Names the cause with an example, or None if none is visible. `keys` saves encoding again."""
+    if keys.whole or not _unmatched(keys):
+        return None
     known = keys if len(columns) == 1 else None
     hints = (
         _hint(left, right, pair, known or encode_keys([left, right], [pair], [key_type]))
@@ -31,27 +34,38 @@ def few_matches_hint(
     return " ".join(filter(None, hints)) or None
 
 
-def _hint(left: Table, right: Table, pair: tuple[str, str], keys: Keys) -> str | None:
-    if keys.whole:
-        return None
+def _unmatched(keys: Keys) -> tuple[Mask, int] | None:
+    """Which codes have no match, and how many near misses are enough. None if too few could be."""
     present = [np.bincount(codes + 1, minlength=keys.distinct + 1)[1:] > 0 for codes in keys.codes]
     matched = present[0] & present[1]
     # One near miss among many matches is no reason why few rows match.
     enough = max(1, min(matched.sum(), _SAMPLE) // 4)
     if min(side.sum() for side in present) - matched.sum() < enough:
         return None
-    unmatched = []
+    return ~matched, enough
+
+
+def _hint(left: Table, right: Table, pair: tuple[str, str], keys: Keys) -> str | None:
+    if keys.whole or not (missing := _unmatched(keys)):
+        return None
+    (is_unmatched, enough), unmatched = missing, []
     for table, column, codes in zip((left, right), pair, keys.codes, strict=True):
-        rows = (codes >= 0) & ~np.append(matched, True)[codes]
+        rows = np.append(is_unmatched, False)[codes]
         texts = column_text(table.frame[column][rows]).unique()
         unmatched.append(texts[:_SAMPLE])
+    if enough > 2_000:  # so many near misses would show in a tenth of the keys, at far less cost
+        draw = np.random.default_rng(0).random
+        if not any(_near_misses(*(texts.filter(draw(len(texts)) < 0.1) for texts in unmatched))):
+            return None
     best = max(_near_misses(*unmatched), key=lambda found: found[0], default=None)
     if best is None or best[0] < enough:
         return None
     _, cause, ours, theirs = best
+    are_digits = cause == "leading zeros" and (ours + theirs).isdecimal()
+    fix = "Set key-type to number" if are_digits else "Spell them alike"
     return (
         f"Some keys miss each other only because of {cause}: {left.name} has {ours[:40]!r} "
-        f"where {right.name} has {theirs[:40]!r}. Spell them alike to make them match."
+        f"where {right.name} has {theirs[:40]!r}. {fix} to make them match."
     )
 
 

@@ -16,7 +16,7 @@ from engine.tables.conditions import (
     columns_in,
     conjuncts,
 )
-from engine.tables.keys import each_type
+from engine.tables.keys import with_one_more
 from engine.tables.readings import KeyType
 from engine.tables.table import Table
 from engine.tables.where import parse_where
@@ -44,8 +44,7 @@ def parse_predicate(
     key_columns: int = 0,
 ) -> Predicate:
     """The entry of `key_type` after those of the key's columns belongs to the predicate."""
-    types: list[KeyType] = [*each_type(key_type, key_columns), "auto"]
-    evaluator = Evaluator(tables, types[: key_columns + 1])
+    evaluator = Evaluator(tables, with_one_more(key_type, key_columns))
     return predicate_of(text.strip(), parse_where(text, tables), tables, evaluator)
 
 

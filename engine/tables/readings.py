@@ -20,7 +20,7 @@ from engine.common.errors import Ambiguous
 from engine.tables import spelling
 from engine.tables.cells import TEXT, as_arrow, as_text, joined_bytes
 from engine.tables.coding import code_integers, code_texts, recoded
-from engine.tables.key_values import Decimals, Integers, Ints, Texts, Values
+from engine.tables.key_values import Decimals, Integers, Ints, Texts, Times, Values
 from engine.tables.spelling import LOOSE_NUMBER, NUMBER, TIME, ZONED_TIME, first_mismatch, matching
 from engine.tables.table import Table
 
@@ -156,7 +156,8 @@ class _Spellings:
     def by_value(self, kind: KeyType, fits: Mask) -> Reading:
         shortest = spelling.shortest_times if kind == "time" else spelling.shortest_numbers
         merged, texts = code_texts(shortest(self.texts, fits))
-        values, words = Texts(texts), "times, in UTC where they have a zone"
+        values: Values = Times(texts)
+        words = "times, in UTC where they have a zone"
         if kind == "number":
             values = Decimals(texts, np.bincount(merged[fits], minlength=len(texts)) > 0)
             words = f"{'whole' if values.whole else 'exact'} numbers, so 1 matches 1.0"
@@ -263,7 +264,7 @@ class _Spellings:
     def _why_text(self, is_number: Mask) -> str:
         odd = self.texts[int(is_number.argmin())].as_py() if len(is_number) else ""
         if not is_number.any() and re.match(TIME, odd):
-            return "because no date or time is spelled in two ways"
+            return "which matches the same rows as comparing these dates or times by value"
         padded = odd.removeprefix("-").replace(".", "", 1).isdecimal() and "0" in odd[:2]
         return f"because {odd[:40]!r} {'has a leading zero' if padded else 'is not a plain number'}"
 

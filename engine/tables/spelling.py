@@ -23,7 +23,12 @@ TRAILING_ZEROS = (r"\.0*$|(\.\d*[1-9])0+$", r"\1")  # a pattern and its replacem
 
 _DAY, _CLOCK = r"\d{4}-\d\d-\d\d", r"[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?"
 _ZONE = r" ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)"
-TIME = f"^{_DAY}(?:{_CLOCK}(?:{_ZONE})?)?$"
+# A time of day or a duration: 9:00, 2:30 PM, 26:00:00, or "1 day, 2:00:00" as Python writes it.
+HOURS = (
+    r"^(?:(?P<days>\d{1,4}) days?,? )?(?P<hours>\d{1,5})"
+    r"(?P<rest>:[0-5]\d(?::[0-5]\d(?:\.\d+)?)?)(?: ?(?P<half>[AaPp])[Mm])?$"
+)
+TIME = f"^{_DAY}(?:{_CLOCK}(?:{_ZONE})?)?$|{HOURS}"
 ZONED_TIME = f"^{_DAY}{_CLOCK}{_ZONE}$"
 
 _EXACT = Context(prec=MAX_PREC)
@@ -62,9 +67,11 @@ def shortest_numbers(texts: pa.Array, is_number: Mask) -> pa.Array:
 def shortest_times(texts: pa.Array, is_time: Mask) -> pa.Array:
     """Each time as 2024-01-31 09:30:00, in UTC if it has a zone, and midnight as its date.
 
-    Spelled so, times have the order of their text.
+    With no date it is 09:30:00.
     """
-    unusual = is_time & ~matching(texts, rf"^{_DAY}( \d\d:\d\d:\d[1-9])?$")
+    undated = is_time & matching(texts, HOURS)
+    texts = pc.replace_with_mask(texts, undated, _in_hours(texts.filter(undated)))
+    unusual = is_time & ~undated & ~matching(texts, rf"^{_DAY}( \d\d:\d\d:\d[1-9])?$")
     times = replaced(texts.filter(unusual), (r" ?(Z|UTC|[+-]00(:?00)?)$", ""))
     times = pc.if_else(
         pc.starts_with(pc.utf8_slice_codeunits(times, 16, 17), ":"),
@@ -75,6 +82,15 @@ def shortest_times(texts: pa.Array, is_time: Mask) -> pa.Array:
     times = pc.replace_with_mask(times, zoned, _in_utc(times.filter(zoned)))
     times = replaced(pc.utf8_replace_slice(times, 10, 11, " "), TRAILING_ZEROS, (" 00:00:00$", ""))
     return pc.replace_with_mask(texts, unusual, times)
+
+
+def _in_hours(times: pa.Array) -> pa.Array:
+    *counts, rest, half = pc.extract_regex(times, HOURS).flatten()
+    days, hours = (pc.utf8_lpad(count, 1, "0").cast(pa.int64()).to_numpy() for count in counts)
+    hours = np.where(matching(half, "."), hours % 12 + 12 * matching(half, "[Pp]"), hours)
+    start = pc.utf8_lpad(pa.array(24 * days + hours).cast(TEXT), 2, "0")
+    rest = replaced(rest, (r"^:\d\d$", r"\0:00"), TRAILING_ZEROS)
+    return pc.binary_join_element_wise(start, rest, pa.scalar("", TEXT))
 
 
 def _in_utc(times: pa.Array) -> pa.Array:

@@ -30,7 +30,10 @@ class Table:
 
     def __init__(self, name: str, frame: pd.DataFrame, untyped: Iterable[str] = ()) -> None:
         if not isinstance(frame, pd.DataFrame):
-            raise JoinlabError(f"{name} must be a DataFrame, not a {type(frame).__name__}.")
+            raise JoinlabError(
+                f"{name} must be a DataFrame, not a {type(frame).__name__}. "
+                "For a file, give engine.read(path)."
+            )
         self.name = name
         self.elsewhere = ""  # where else the file has columns, for the message about a missing one
         self.columns = [str(column) for column in frame.columns]
@@ -102,13 +105,15 @@ class Table:
             names.setdefault(folded(column), []).append(column)
         return names
 
-    def why_missing(self, name: str) -> str:
+    def why_missing(self, name: str, in_cells: bool = True) -> str:
         """A sentence to append, if there is a likely cause."""
         if name in self._index_names:
             return " That name is in the index: make it a column with reset_index()."
         top = self.frame.head(_HEADER_ROWS).to_numpy(object).flat
         why = f" {self.elsewhere}" if self.elsewhere else ""
-        if folded(name) in (folded(cell) for cell in top if isinstance(cell, str)):
+        if len(self.columns) == 1 and " " in self.columns[0]:
+            why += " If spaces part its columns, set separator to space."
+        if in_cells and folded(name) in (folded(cell) for cell in top if isinstance(cell, str)):
             why += " A cell has that text: if its row names the columns, set header to that row."
         return why
 

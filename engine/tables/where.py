@@ -18,6 +18,7 @@ _ONE_COMPARISON = re.compile(
     rf"({_QUOTED_NAME}|.[^=<>!≠≤≥]*+(?:!(?!=)[^=<>!≠≤≥]*+)*+)\s*+(<=|>=|<>|!=|==|[=<>≠≤≥])(.+)",
     re.DOTALL,
 )
+_BARE_TIME = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}|\d{1,5}(:\d\d){1,2}"
 _LONGEST_UNQUOTED = 100  # every name is tried at every place in the text
 _KEYWORDS = ("and", "or", "not", "in", "between", "is", "null")
 
@@ -63,11 +64,13 @@ def _as_sql(text: str, tables: Sequence[Table]) -> str:
     name = rf"{prefix}(?:{_QUOTED_NAME}|{_any_of(names)}(?!\w)|\w++)|{_any_of(bare)}(?![\w.])"
 
     def respell(found: re.Match[str]) -> str:
+        if found["time"]:
+            raise JoinlabError(f"In where, put a date or a time in single quotes: '{found[0]}'.")
         if found["name"]:
             return '"' + found[0].replace('"', '""') + '"'
         return _SPELLINGS.get(found[0], found[0])
 
-    pieces = rf"'[^']*+'|{_QUOTED_NAME}|(?<![\w.])(?P<name>{name})|[≠≤≥]"
+    pieces = rf"'[^']*+'|{_QUOTED_NAME}|(?<![\w.])(?:(?P<name>{name})|(?P<time>{_BARE_TIME}))|[≠≤≥]"
     return re.sub(pieces, respell, text, flags=re.IGNORECASE)
 
 
@@ -97,8 +100,10 @@ def _column(typed: str, tables: Sequence[Table]) -> Column:
         raise JoinlabError(f"Both tables have a column {name!r}: write R.{name} or S.{name}.")
     if not found:
         known = [f"{SIDES[i]}.{name}" for i, table in enumerate(tables) for name in table.columns]
-        why = "".join(table.why_missing(name.split(".", 1)[-1]) for table in tables)
-        why = why or " Put text in single quotes."
+        # A name with no prefix that a cell holds is a value, and no sign of a wrong header.
+        why = "".join(t.why_missing(name.split(".", 1)[-1], in_cells="." in name) for t in tables)
+        if "." not in name or not why:
+            why = f" Put text in single quotes, as in '{name[:60]}'.{why}"
         raise JoinlabError(f"There is no column {name[:60]!r}. Use {', '.join(known[:40])}.{why}")
     return found[0]
 

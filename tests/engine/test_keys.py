@@ -135,7 +135,7 @@ def test_keys_of_several_columns_order_as_tuples_do(rows):
     ("left", "right", "cause"),
     [
         (["ann", "bo"], ["ANN", "Bo"], "letter case"),
-        (["007", "012"], [7, 12], "leading zeros"),
+        (["007", "012"], [7, 12], "Set key-type to number"),
         (["E007"], ["E7"], "leading zeros"),
         (["2024-01-31", "2024-02-01"], ["31/01/2024", "01/02/2024"], "spellings of a date"),
         (["2024-01-31"], ["1/31/2024"], "spellings of a date"),
@@ -143,6 +143,11 @@ def test_keys_of_several_columns_order_as_tuples_do(rows):
         (["2024-01-31"], [45322], "spellings of a date"),
         (["1,5"], [1.5], "spellings of a number"),
         (["1,200", "n/a"], ["1200.0"], "spellings of a number"),
+        (
+            [f"a{n}" for n in range(20_000)],
+            [f"{'aA'[n % 2]}{n}" for n in range(20_000, 0, -1)],
+            "letter case",
+        ),
         (["a b"], ["ab "], "spaces"),
         (["José"], ["Jose"], "accents"),
         (["a", "b"], ["c", "d"], None),

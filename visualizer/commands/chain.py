@@ -51,6 +51,7 @@ def main(args: Namespace) -> None:
     query, options = query_of(source, path=args.path, **options)
     orders = compare_orders(query, **options) if args.orders else []
     tree = JoinTree(query, args.order, **options)
+    notes += tree.notes()
     if format:
         frames = map(query.spelled, result_frames(tree.steps[-1].run))
         first = next(frames)

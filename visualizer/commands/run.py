@@ -11,7 +11,6 @@ from engine.files.targets import Kind, atomic_write, check_targets, table_like
 from engine.files.writing import table_format, write_table
 from engine.runs.run import Run, execute
 from engine.runs.scenario import Scenario
-from engine.tables.near_misses import few_matches_hint
 from visualizer.commands.printing import print_report
 from visualizer.commands.run_summary import summary
 from visualizer.commands.scenario_arguments import add_scenario_arguments, scenario_options
@@ -41,7 +40,7 @@ def main(args: Namespace) -> None:
     check_targets([path for path in targets if path is not None], args.files)
     options, notes = scenario_options(args)
     run = execute(Scenario(**options))
-    notes += filter(None, [_hint(run)])
+    notes += run.notes()
     pages = _pages(run, args, notes)
     if args.json:
         readings = run.keys.readings if run.inputs.columns else ()
@@ -79,10 +78,3 @@ def _pages(run: Run, args: Namespace, notes: list[str]) -> dict[str, tuple[Kind,
 
         pages[args.handout] = HANDOUT, handout_html(run)
     return pages
-
-
-def _hint(run: Run) -> str | None:
-    if run.scenario.operator:
-        return None
-    left, right = run.inputs.tables
-    return few_matches_hint(left, right, [(a, b) for a, b in run.inputs.columns], run.keys)

@@ -26,6 +26,9 @@ def _setting(run: Run) -> list[str]:
     lines = [f"{run.algorithm.title}{how}, M = {scenario.memory:,} frames", *captions.tables(run)]
     if inputs.columns:
         lines += [f"Key: {reading}" for reading in run.keys.readings]
+    else:
+        advice = "" if scenario.on else f" To join on a key too, give {scenario.key_advice()}."
+        lines.append(f"Key: none, so every pair of rows is tested.{advice}")
     return lines + ([f"Where: {scenario.where}"] if scenario.where else [])
 
 

@@ -38,6 +38,7 @@ _SETTINGS = {
     "header": ["none", *map(str, range(1, HEAD_ROWS + 1))],
     "separator": get_args(Separator),
     "encoding": CODE_PAGES,
+    "decimal": ("comma",),
     "units": ("keep", "drop"),
     "totals": ("keep", "drop"),
 }
@@ -68,12 +69,12 @@ def from_paste(side: str) -> Entered:
     text = st.text_area(
         f"Table {side}, column names first",
         placeholder=_PASTE_EXAMPLES[side],
-        height=120,
+        height=160,
         **remembered(f"paste-{side}"),
     )
     if not text.strip():
         return NOTHING
-    reading = _settings(f"paste-{side}", ["header", "separator", "units", "totals"])
+    reading = _settings(f"paste-{side}", ["header", "separator", "decimal", "units", "totals"])
     return read_asking(partial(read_pasted, text, side), f"paste-{side}", reading)
 
 
