@@ -39,6 +39,18 @@ def test_a_student_works_a_problem(app, page):
     page.wait_for_url(lambda url: "/cost" not in url and "kept-frames=17" in url)
 
 
+def test_typed_rows_replace_the_sample_pages_and_a_slip_in_sizing_is_named(app, page):
+    page.goto(f"{app}/cost")
+    page.get_by_text("Rows, bytes").click()
+    typed = {"R rows": "40000", "R row bytes": "50", "S rows": "100000", "S row bytes": "90"}
+    for label, text in (typed | {"Page bytes": "4K", "Memory, frames": "200 KB"}).items():
+        fill(page, label, text)
+    expect(page.locator(".cost-heading h2")).to_have_text("Grace hash: 8,151 I/Os")
+    expect(page.get_by_role("textbox", name="R, pages")).to_have_value("")
+    fill(page, "I got another number. Why?", "3 * (floor(40000/81) + floor(100000/45))")
+    expect(page.locator(".cost-reply")).to_contain_text("You rounded the pages down")
+
+
 def test_the_memory_can_be_the_question(app, page):
     page.goto(f"{app}/cost?algorithm=external-sort&r-pages=8500&memory-for-passes=2")
     expect(page.locator(".cost-reply")).to_contain_text("93 frames")

@@ -41,11 +41,12 @@ def test_a_student_answers_by_keyboard_is_diagnosed_and_keeps_the_score(page, ap
 
 
 def test_a_long_sum_is_read_for_its_shape_and_a_hint_has_subscripts(page, app):
-    exercises = (Exercise(topic="cost", seed=seed, book="silberschatz") for seed in range(99))
-    exercise = next(e for e in exercises if e.question().source.algorithm == "block-nested-loop")
-    sheet = exercise.question().source.sheet
-    r, s, memory = sheet.build.pages, sheet.probe.pages, sheet.budget.memory
-    page.goto(f"{app}/practice?topic=cost&seed={exercise.seed}&book=silberschatz")
+    for seed in range(99):
+        sheet = Exercise(topic="cost", seed=seed, book="silberschatz").question().source.sheet
+        r, s, memory = sheet.build.pages, sheet.probe.pages, sheet.budget.memory
+        if sheet.formula.outer == "block" and r % (memory - 2):
+            break
+    page.goto(f"{app}/practice?topic=cost&seed={seed}&book=silberschatz")
     page.get_by_text("Hint").click()
     expect(page.locator("details sub").first).to_be_visible()
     page.get_by_label("Your answer").press_sequentially(

@@ -16,14 +16,12 @@ from visualizer.app.views.cost import fields, sheet, wording
 from visualizer.app.views.cost.replay import replay_link
 from visualizer.app.views.widgets import button_menu
 
-FIRST_PROBLEM = {"r-pages": "1000", "s-pages": "500", "memory": "102", "book": "ramakrishnan"}
-
 
 def show() -> None:
     chrome.resuming_top_bar("cost")
     st.html(Path(__file__).with_name("cost.css"))
     if not st.query_params:
-        st.query_params.from_dict(FIRST_PROBLEM)
+        st.query_params.from_dict(fields.FIRST_PROBLEM)
     given: dict[str, Any] = {key.replace("-", "_"): text for key, text in st.query_params.items()}
     asked = {name: given.pop(name) for name in Questions.model_fields if name in given}
     try:

@@ -12,6 +12,8 @@ from engine.costs.questions import Questions
 from visualizer.app.views.widgets import BOOK_TITLES, bound
 
 OPTIONS = {**Problem.model_fields, **Questions.model_fields}
+FIRST_PROBLEM = {"r-pages": "1000", "s-pages": "500", "memory": "102", "book": "ramakrishnan"}
+_SIZES = ("rows", "rows_per_page", "row_bytes", "bytes")
 
 
 def _both(**labels: str) -> dict[str, str]:
@@ -168,6 +170,18 @@ def _write(name: str, value: object) -> None:
         st.query_params[option_name(name)] = typed
     else:
         st.query_params.pop(option_name(name), None)
+    for outdated in _outdated_samples(name, st.query_params.to_dict()):
+        del st.query_params[outdated]
+
+
+def _outdated_samples(typed: str, link: dict[str, str]) -> list[str]:
+    """An input's sample pages give way, once the rows or bytes that were typed give its size."""
+    side, _, measure = typed.partition("_")
+    has = {size for size in _SIZES if option_name(f"{side}_{size}") in link}
+    is_sized = "bytes" in has or ("rows" in has and len(has) > 1)
+    pages = f"{side}-pages"
+    is_sample = pages in link and link[pages] == FIRST_PROBLEM.get(pages)
+    return [pages] if measure in _SIZES and is_sized and is_sample else []
 
 
 def _in_link(name: str) -> str | None:
