@@ -113,8 +113,9 @@ def _of_a_loop(answer: Cost) -> Iterator[Miscount]:
         down = template.replace("⌈", "⌊").replace("⌉", "⌋")
         cost = _scanning(answer, down, (1, outer.pages // sheet.budget.room))
         yield Miscount(f"rounded the scans of {inner.name} down", Odds.COMMON, "rounding", cost)
-    cost = _scanning(answer, template + " + {s}", (1, estimate.scans[1] + 1))
-    yield Miscount(f"added one more scan of {inner.name}", Odds.RARE, "inner scan", cost)
+    if inner.source == "stored":
+        cost = _scanning(answer, template + " + {s}", (1, estimate.scans[1] + 1))
+        yield Miscount(f"added one more scan of {inner.name}", Odds.RARE, "inner scan", cost)
     if sheet.formula.indexed and outer.rows:
         c = estimate.numbers["c"]
         did = f"probed once per page of {outer.name}, not once per row"

@@ -99,7 +99,8 @@ def _page_counts(problem: Problem, side: Input) -> Iterator[tuple[str, Odds, int
         amount, each, arithmetic = side.unrounded_pages
         did = "rounded the pages down, though the last rows need a page too"
         yield did, Odds.COMMON, amount // each, f"⌊{arithmetic}⌋"
-    if rows and width and not getattr(problem, f"{side.name.lower()}_rows_per_page"):
+    is_packed = side.unrounded_pages and not getattr(problem, f"{side.name.lower()}_rows_per_page")
+    if rows and width and is_packed:
         space, text = page_space(problem)
         did = "let rows span pages, though a page holds only whole rows"
         pages = ceil(Fraction(rows * width, space))

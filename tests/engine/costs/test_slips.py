@@ -59,6 +59,13 @@ def test_no_rule_is_blamed_that_both_books_share():
     assert not any("to fit" in r.text for r in explain(PAGES.changed(book="berkeley"), 4500))
 
 
+def test_a_slip_is_tried_only_where_it_can_be_made():
+    given_in_pages = PAGES.changed(r_row_bytes=50, page_bytes=4096)
+    assert not any("span" in reason.text for reason in wrong_answers(given_in_pages))
+    never_scanned = dict(algorithm="index-nested-loop", probe_cost=2, s_input="scattered")
+    assert explain(PAGES.changed(r_rows=9000, build="left", **never_scanned), 7) == []
+
+
 def test_students_who_make_one_slip_are_told_which():
     made = list(attempts(80, seed=3))
     named = dict.fromkeys(FORMS, 0)
