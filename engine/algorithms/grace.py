@@ -14,7 +14,7 @@ from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe, skip
 from engine.primitives.hashing.partition import partition
 from engine.primitives.hashing.split import Split
-from engine.primitives.hashing.statistics import most_common_keys, why_unsplittable
+from engine.primitives.hashing.statistics import cause_of_chunks, most_common_keys, why_unsplittable
 from engine.trace.ledger import Cause
 
 
@@ -42,7 +42,7 @@ def join_pair(db: Database, build: File, probe: File, label: str) -> None:
         build_and_probe(db, build, probe, label)
     elif reason := why_unsplittable(db, build, probe):
         db.decide("fallback", f"{reason}: join it in chunks.", build)
-        build_and_probe(db, build, probe, label, Cause.FALLBACK)
+        build_and_probe(db, build, probe, label, cause_of_chunks(db, build))
     else:
         split = next_split(db, build, label)
         db.decide(

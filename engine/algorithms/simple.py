@@ -17,7 +17,7 @@ from engine.primitives.database import Database
 from engine.primitives.hashing.chunks import build_and_probe
 from engine.primitives.hashing.partition import partition
 from engine.primitives.hashing.split import Split
-from engine.primitives.hashing.statistics import fitting_ranges
+from engine.primitives.hashing.statistics import cause_of_chunks, fitting_ranges
 from engine.trace.ledger import Cause
 
 
@@ -43,7 +43,7 @@ def simple(db: Database, build: File, probe: File) -> None:
             reason = f"Each hash value left in {build.name} has more rows than memory holds"
             unfiltered = NO_FILTER if filter_on(db, build) else ""
             db.decide("chunks", f"{reason}: join it in chunks.{unfiltered}", build)
-            build_and_probe(db, build, probe, cause=Cause.FALLBACK)
+            build_and_probe(db, build, probe, cause=cause_of_chunks(db, build))
             return
         db.decide("range", f"Pass {number} joins {resident.description}: as many as fit.", build)
         split = Split(slices, resident=resident, passed_over=number, unplanned=Cause.RESIDENT)

@@ -14,11 +14,9 @@ from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.studies.remembering import remembered
 from engine.trace.events import IO
-from engine.trace.ledger import Cause
 
 Changes = Mapping[str, Any]  # how one run of a sweep differs from the sweep's scenario
 POINT_BYTES = 15_000
-UNSPLIT = "chunks, where the hash could not split"
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,7 @@ class Point:
             tuple(file.pages for file in files),
             tuple(map(len, files)),
             run.inputs.build,
-            _differences(run),
+            [(cause.label, io) for cause, io, _ in run.causes],
         )
 
     @property
@@ -61,16 +59,6 @@ class Point:
     @property
     def written(self) -> int:
         return self.counts["spill"] + self.counts["write"]
-
-
-def _differences(run: Run) -> list[tuple[str, int]]:
-    """A fallback is named after the hot key, but a poor or a reused hash forces one too."""
-    room, inputs = run.db.budget.room, run.inputs
-    is_hot = (inputs.most_repeats[f.input] > room * f.rows_per_page for f in inputs.files)
-    return [
-        (UNSPLIT if cause is Cause.FALLBACK and not any(is_hot) else cause.label, io)
-        for cause, io, _ in run.causes
-    ]
 
 
 @dataclass(frozen=True)

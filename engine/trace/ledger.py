@@ -51,6 +51,10 @@ class Cause(Enum):
         "hot-key fallback",
         "No hash could split a partition, so it was joined in chunks, with a scan for each.",
     )
+    UNSPLIT = (
+        "the hash could not split",
+        "No key is hot, but this hash kept too many keys together, so they went in chunks.",
+    )
     FIT_SOONER = "passes saved", "These pages were ready to join sooner than the formula plans."
     PART_FILLED = (
         "part-filled pages",

@@ -120,9 +120,21 @@ def _run(settings: dict[str, str]) -> RunSource:
     given = [name for name in sorted(_TABLES) if name in options]
     if "inputs" in options or [name[0] for name in given] not in ([], ["r", "s"]):
         raise JoinlabError("Give both tables: r-keys or r-table, and s-keys or s-table.")
-    if given:
-        options["inputs"] = tuple(_table(name, options.pop(name)) for name in given)
-    return source_of(Scenario(**options))
+    if not given:
+        return source_of(Scenario(**options))
+    options["inputs"] = tuple(_table(name, options.pop(name)) for name in given)
+    return _with_decimal_points(Scenario(**options))
+
+
+def _with_decimal_points(scenario: Scenario) -> RunSource:
+    """In a lesson, 1.250 never means 1,250. That doubt is the one with a single answer."""
+    try:
+        source_of(scenario)()
+    except Ambiguous as doubt:
+        if len(doubt.choices) > 1:
+            raise
+        return _with_decimal_points(scenario.changed(key_type=next(iter(doubt.choices))))
+    return source_of(scenario)
 
 
 def _table(option: str, text: str, reading: ReadOptions = DETECTED) -> Table:
@@ -130,9 +142,9 @@ def _table(option: str, text: str, reading: ReadOptions = DETECTED) -> Table:
     try:
         return _TABLES[option](text, option[0].upper(), reading).table
     except Ambiguous as doubt:
-        plainest, *others = doubt.choices
-        if not others:
+        if len(doubt.choices) < 2:
             raise
+        plainest = next(c for c in doubt.choices if (doubt.setting, c) != ("header", "none"))
         return _table(option, text, reading.changed(**{doubt.setting: plainest}))
 
 

@@ -10,6 +10,7 @@ import pytest
 import engine
 from engine.algorithms import ALGORITHMS
 from engine.costs.books import BOOKS
+from engine.costs.formulas import FORMULAS
 from engine.machine.storage import BufferPool, OutOfFrames
 from engine.runs.examples import EXAMPLES
 from engine.trace.audit import Audit, AuditError
@@ -31,7 +32,7 @@ def test_every_small_example_passes_the_audit(name):
     assert len(run.audit()) == len(run.result) > 0
 
 
-@pytest.mark.parametrize("name", [name for name, a in ALGORITHMS.items() if not a.formula])
+@pytest.mark.parametrize("name", [name for name in ALGORITHMS if name in FORMULAS])
 def test_every_textbook_algorithm_has_an_example_of_its_own(name):
     assert engine.Scenario(example=ALGORITHMS[name].example).algorithm == name
 

@@ -79,6 +79,15 @@ def test_a_lessons_table_is_never_in_doubt(write):
     assert shown.html.count(">a b<") == 3 and shown.html.count(">Total<") == 1
 
 
+def test_a_dot_in_a_lessons_table_is_a_decimal_point(write):
+    left = "r-table: |\n      k,kg\n      1,1.250\n      1,2.500"
+    run = f"{left}\n    s-keys: 1\n    on: k=key\n    where: R.kg > 2"
+    [shown] = prepare(
+        write(HEAD.replace("example: first-spill", run) + "{{ g.result_rows }}"), "cmu"
+    )
+    assert shown.html == "<p>1</p>\n"
+
+
 def test_a_key_keeps_its_leading_zeros(write):
     text = HEAD.replace("example: first-spill", "r-keys: 007, 12\n    s-keys: 007")
     [shown] = prepare(write(text + "{{ g.at('emit').key }} and {{ -1 / 1000 }}"), "cmu")

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 
@@ -19,6 +20,7 @@ SHOWN_BY = {
     Cause.OVERFLOW: "decide",
     Cause.RELOADED: "decide",
     Cause.FALLBACK: "decide",
+    Cause.UNSPLIT: "decide",
     Cause.BACKED_UP: "reread",
     Cause.ENDED_EARLY: "decide",
     Cause.INDEX_PAGES: "read_index",
@@ -87,3 +89,15 @@ def test_a_resident_partition_shows_its_size_when_its_pass_ends():
 @given(pair=tables(HOT_OR_SPREAD), options=join_options())
 def test_random_joins(algorithm, pair, options):
     check_causes(join_if_possible(*pair, on="k", algorithm=algorithm, **options))
+
+
+@pytest.mark.parametrize("algorithm", ["grace", "hybrid", "simple"])
+def test_a_hot_key_is_blamed_only_where_there_is_one(algorithm):
+    def causes(keys):
+        table = pd.DataFrame({"k": keys})
+        options = {"memory": 4, "rows_per_page": 2, "hash": "0 * k", "reuse_hash": True}
+        run = engine.join(table, table, on="k", algorithm=algorithm, **options)
+        return {each.cause for each in run.differences} & {"hot-key fallback", Cause.UNSPLIT.label}
+
+    assert causes(list(range(40))) == {"the hash could not split"}
+    assert causes([7] * 40) == {"hot-key fallback"}

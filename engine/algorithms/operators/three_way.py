@@ -20,7 +20,7 @@ from engine.machine.storage import File
 from engine.primitives.database import Database
 from engine.primitives.hashing.partition import check_pairs, partition_all
 from engine.primitives.hashing.split import Split
-from engine.primitives.hashing.statistics import commonest
+from engine.primitives.hashing.statistics import cause_of_chunks, commonest
 from engine.primitives.hashing.three_files import join_three
 from engine.tables.key_columns import key_text
 from engine.tables.query import table_query
@@ -40,7 +40,7 @@ def three_way(db: Database, *files: File, label: str = "") -> None:
         join_three(db, (first, second), probe, label, Cause.FIT_SOONER)
     elif _cannot_split(db, first, second):
         db.decide("fallback", f"{need}. No hash can part their keys, so they go in chunks.", first)
-        join_three(db, (first, second), probe, label, Cause.FALLBACK)
+        join_three(db, (first, second), probe, label, cause_of_chunks(db, first, second))
     else:
         check_pairs(frames_for(held) // room)
         earlier, fan_out = first.hash, db.budget.fan_out

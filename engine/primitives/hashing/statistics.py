@@ -36,6 +36,13 @@ def why_unsplittable(db: Database, build: File, probe: File) -> str | None:
     return None
 
 
+def cause_of_chunks(db: Database, *files: File) -> Cause:
+    """A hot key is to blame only if its rows alone are too many for memory."""
+    key, _ = commonest(np.concatenate([db.codes(file) for file in files]))
+    pages = sum(ceil_div(int((db.codes(f) == key).sum()), f.rows_per_page) for f in files)
+    return Cause.FALLBACK if pages > db.budget.room else Cause.UNSPLIT
+
+
 def commonest(codes: Ints) -> tuple[int, int]:
     """The key that the most rows have, and how many."""
     keys, counts = np.unique(codes, return_counts=True)
