@@ -5,8 +5,10 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from queue import SimpleQueue
 
 SCREEN = {"width": 1366, "height": 768}
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -43,6 +45,43 @@ def serve(command=JOINLAB, **popen):
     finally:
         server.kill()
         server.wait()
+
+
+@contextmanager
+def far_away(app, seconds):
+    """Another loopback address for `app`, whose websocket takes `seconds` each way."""
+
+    def start(work, *arguments):
+        threading.Thread(target=work, args=arguments, daemon=True).start()
+
+    def carry(source, target, delay):
+        start(deliver, chunks := SimpleQueue(), target)
+        with suppress(OSError):
+            while chunk := source.recv(2**20):
+                chunks.put((time.monotonic() + delay, chunk))
+        chunks.put(None)
+
+    def deliver(chunks, target):
+        with target, suppress(OSError):
+            for due, chunk in iter(chunks.get, None):
+                time.sleep(max(due - time.monotonic(), 0))
+                target.sendall(chunk)
+            target.shutdown(socket.SHUT_RDWR)
+
+    def connect(visitor):
+        delay = seconds * (b"/stream " in visitor.recv(100, socket.MSG_PEEK))
+        server = socket.create_connection(("127.0.0.1", app.rpartition(":")[2]))
+        start(carry, server, visitor, delay)
+        carry(visitor, server, delay)
+
+    def accept():
+        with suppress(OSError):
+            while True:
+                start(connect, listener.accept()[0])
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        start(accept)
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
 
 
 def _listening(port):

@@ -25,13 +25,17 @@ def remedies_in(scenario: Scenario) -> list[str]:
     return [name for name in REMEDIES if name in takes and getattr(scenario, name)]
 
 
+def common_key_frames(memory: int) -> int:
+    return max(memory // 8, 1)
+
+
 def with_remedies(scenario: Scenario, names: Iterable[str]) -> Changes:
     """These remedies on and the others off. One that is on already keeps its size."""
     rows = min(scenario.generated_rows() or (1,))
     sizes = {
         "role_reversal": True,
         "filter_bits": scenario.filter_bits or max(FILTER_BITS_PER_ROW * rows, 1),
-        "common_keys": scenario.common_keys or max(scenario.memory // 8, 1),
+        "common_keys": scenario.common_keys or common_key_frames(scenario.memory),
     }
     off = {"role_reversal": False, "filter_bits": 0, "common_keys": 0}
     return off | {name: sizes[name] for name in names}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.accessibility import serious_findings
 from tests.browser import SCREEN
-from visualizer.app.chrome import PAGES
+from visualizer.app.address import PAGES
 
 PHONE = {"width": 390, "height": 844}
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import plotly.graph_objects as go
 import pytest
 import streamlit as st
+from playwright.sync_api import expect
 from streamlit import net_util
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 
@@ -58,6 +59,25 @@ def test_the_server_asks_nobody_for_its_public_address(monkeypatch):
     assert not is_url_from_allowed_origins("http://elsewhere.test") and asked == ["address"]
 
 
+def test_only_one_module_and_its_script_touch_the_address():
+    touching = re.compile(
+        r"query_params|st\.(switch_page|navigation|page_link)|(push|replace)State"
+    )
+    files = sources(".py", ".js")
+    assert {path.name for path in files if touching.search(files[path])} == {
+        *("address.py", "address.js")
+    }
+
+
+def test_a_page_s_path_runs_the_script_and_a_file_is_served(app, page):
+    page.goto(f"{app}/practice")
+    page.get_by_role("button", name="Worksheet").click()
+    expect(page.get_by_text("Page not found")).to_have_count(0)
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Save the sheet").click()
+    assert saved.value.url.startswith(f"{app}/media/") and saved.value.failure() is None
+
+
 def test_plotly_still_skips_its_checks():
     wrong = {"data": [{"type": "bar", "orientation": "sideways"}], "layout": {}}
     assert insides.unchecked_figure(wrong).to_dict()["data"] == wrong["data"]
@@ -69,7 +89,7 @@ def test_no_page_or_command_loads_pyoxigraph_or_pillow_before_it_uses_them():
     code = """
 import sys
 from importlib import import_module
-from visualizer.app.chrome import PAGES
+from visualizer.app.address import PAGES
 from visualizer.cli import COMMANDS
 for name in PAGES:
     import_module(f"visualizer.app.views.{name}")

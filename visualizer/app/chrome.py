@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
+from html import escape
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -12,37 +13,34 @@ import streamlit as st
 
 from engine.common.errors import JoinlabError
 from engine.common.options import check_lengths
-from visualizer.app import garbage
+from visualizer.app import address, garbage, progress
+from visualizer.app.address import PAGES
 from visualizer.app.insides import DeltaGenerator
-
-# Each name is a module of `visualizer.app.views`, and the page's path. The first is at "/".
-PAGES = ("replay", "cost", "compare", "skew", "lessons", "practice")
 
 # No toolbar. Its cloud button would send the chart's data to another host.
 PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False, "showSendToCloud": False}
-_LEFT_FOR = "left-for-address"
-
-
-def page(name: str) -> st.Page:
-    """A page, for `st.page_link`."""
-    return st.Page(
-        partial(_show, name), title=name.title(), url_path=name, default=name == PAGES[0]
-    )
 
 
 def show_current_page() -> None:
     st.set_page_config(page_title="joinlab", page_icon="🔗", layout="wide")
     st.html(Path(__file__).with_name("chrome.css"))
     st.html(_script(), unsafe_allow_javascript=True)
-    st.navigation([page(name) for name in PAGES], position="hidden").run()
+    with st.container(key="unseen"):
+        address.sync()
+        progress.sync(is_needed=address.page() in ("lessons", "practice"))
+    # Each page has its own place, so that nothing of the last one stays while the next is drawn.
+    places = {
+        name: st.container(key="page") if name == address.page() else st.empty() for name in PAGES
+    }
+    with places[address.page()]:
+        _show(address.page())
 
 
 def top_bar() -> DeltaGenerator:
     """Draw the name and the links. Returns the rest of that row, for the page's own controls."""
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="top-bar")
-    bar.html("<b class='brand'>joinlab</b>", width="content")
-    for name in PAGES:
-        bar.page_link(page(name))
+    links = "".join(_anchor(name.title(), name) for name in PAGES)
+    bar.html(f"<nav class='pages'><b class='brand'>joinlab</b>{links}</nav>", width="content")
     return bar.container(
         horizontal=True,
         horizontal_alignment="right",
@@ -52,20 +50,13 @@ def top_bar() -> DeltaGenerator:
     )
 
 
-def resuming_top_bar(name: str) -> None:
-    """For a page whose settings are its address: a bare address brings back the last ones."""
-    key = f"{name}-address"
-    if top_bar().button("Start again", type="tertiary", icon=":material/restart_alt:"):
-        st.query_params.clear()
-    elif st.query_params.to_dict() in ({}, st.session_state.get(_LEFT_FOR)):
-        st.query_params.from_dict(st.session_state.get(key, {}))
-    st.session_state[key] = st.query_params.to_dict()
+def page_link(label: str, name: str, at: address.Parameters) -> None:
+    st.html(_anchor(f"{label} →", name, at), width="content")
 
 
-def switch_page(name: str, parameters: dict[str, str]) -> None:
-    # Streamlit gives these to the page that it leaves too, so the browser's Back finds them there.
-    st.session_state[_LEFT_FOR] = parameters
-    st.switch_page(page(name), query_params=parameters)
+def start_again_button() -> None:
+    icon = ":material/restart_alt:"
+    st.button("Start again", type="tertiary", icon=icon, on_click=address.start_again)
 
 
 def plain(text: str) -> str:
@@ -91,6 +82,11 @@ def showing_errors() -> Iterator[None]:
         garbage.collect_if_due()
 
 
+def _anchor(label: str, name: str, at: address.Parameters | None = None) -> str:
+    current = " aria-current='page'" * (name == address.page())
+    return f"<a class='page-link' href='{escape(address.link(name, at))}'{current}>{label}</a>"
+
+
 @cache
 def _script() -> str:
     source = Path(__file__).with_name("chrome.js").read_text(encoding="utf-8")
@@ -104,16 +100,12 @@ def _view(name: str) -> ModuleType:
     return view
 
 
-def _check_address() -> None:
-    """Some parameters, such as a lesson's name, are no field of any options."""
-    try:
-        check_lengths(st.query_params.to_dict())
-    except JoinlabError:
-        top_bar()
-        raise
-
-
 def _show(name: str) -> None:
     with showing_errors():
-        _check_address()
+        try:
+            check_lengths(address.parameters())  # some, such as a lesson's name, are no option
+        except JoinlabError:
+            address.mark_broken()
+            top_bar()
+            raise
         _view(name).show()

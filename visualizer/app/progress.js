@@ -1,6 +1,6 @@
 // Applies Python's changes to the stored record, and reports the record when Python may not know it.
 export default function ({ data, parentElement: host, setStateValue }) {
-  const { key, version, token, changes } = JSON.parse(data);
+  const { key, version, token, isNeeded, changes } = JSON.parse(data);
   // Kept on the window, so that mounting again on another page repeats no change.
   if (window.joinlabProgress?.token !== token) window.joinlabProgress = { token, applied: 0 };
   const visit = window.joinlabProgress;
@@ -29,12 +29,15 @@ export default function ({ data, parentElement: host, setStateValue }) {
       sections = null;
     }
     const failed = !sections;
-    if (isNews || failed !== visit.failed) setStateValue("report", { token, sections, failed, applied: visit.applied });
+    // Any other page wants only the stored book, and only once.
+    const isWanted = isNeeded ? isNews || failed !== visit.failed : visit.failed === undefined && Object.keys(sections ?? {}).length;
+    if (!isWanted) return;
+    setStateValue("report", { token, sections, failed, applied: visit.applied });
     visit.failed = failed;
   }
 
   exchange(host.reportedTo !== token);
-  host.reportedTo = token;
+  host.reportedTo = isNeeded && token;
   window.removeEventListener("storage", visit.listener);
   visit.listener = (event) => host.isConnected && [key, null].includes(event.key) && exchange(true);
   window.addEventListener("storage", visit.listener);

@@ -1,7 +1,7 @@
 """A student's progress, kept in their browser's localStorage, so that it needs no account.
 
-The record is `{"version": 1, "sections": {section: {entry: any JSON}}}`. A page calls `load` and
-`save` as it likes, and `sync` once, last. Only changed entries are sent, and the browser applies
+The record is `{"version": 1, "sections": {section: {entry: any JSON}}}`. A page calls `load` as it
+likes, and `save` from a callback. Only changed entries are sent, and the browser applies
 them to what it holds at that moment: other entries, sections and tabs lose nothing.
 """
 
@@ -58,17 +58,21 @@ def save(section: str, entries: Mapping[str, Any]) -> None:
         }
 
 
-def sync() -> None:
-    """Exchange changes with the browser. If a fragment saves, call this inside that fragment."""
+def sync(is_needed: bool) -> None:
+    """Exchange changes with the browser. A page that can do without is spared most reruns."""
     visit = _visit()
     data = {
         "key": STORAGE_KEY,
         "version": VERSION,
         "token": visit.token,
+        "isNeeded": is_needed,
         "changes": list(visit.changes.values()),
     }
     _component()(key=_MOUNT, data=json.dumps(data), on_report_change=_receive)
-    if visit.failed:
+
+
+def warn_if_not_kept() -> None:
+    if _visit().failed:
         st.caption(
             "Your progress lasts only for this visit: this browser's storage is off or full, "
             "or holds a record that this version cannot read. That record is left as it is."

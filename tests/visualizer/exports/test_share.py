@@ -14,6 +14,7 @@ from engine.files.links import to_link
 from engine.files.scenario_file import open_scenario
 from engine.tables.table import Table
 from tests.accessibility import serious_findings
+from tests.browser import far_away
 from tests.visualizer.exports import hostile
 from visualizer.scene.scene import picture
 
@@ -101,6 +102,22 @@ def test_the_pictures_show_what_the_player_shows(page, app, download):
     distances = [difference(frame, png) for frame in frames]
     assert len(frames) == 23 and frames[0].getpixel((0, 0)) == WHITE
     assert distances[-1] == min(distances) < 3
+
+
+def test_no_click_is_missed_and_no_job_cancels_another(page, app):
+    saved = []
+    page.on("download", lambda file: saved.append(file))
+    with far_away(app, 0.25) as distant:
+        share(page, f"{distant}/?example=first-spill")
+        page.get_by_label("Steps in the animation").fill("0-24")
+        clicks = ("Animation", "GIF"), ("This-frame", "SVG"), ("Result", "CSV"), ("Handout", "HTML")
+        for row, label in clicks:
+            page.locator(f".st-key-share-{row}").get_by_role("button", name=label).click()
+        while len(saved) < len(clicks):
+            page.wait_for_event("download", timeout=90_000)
+        files = {file.suggested_filename.rpartition(".")[2]: file.path() for file in saved}
+    assert files.keys() == {"gif", "svg", "csv", "html"}
+    assert Image.open(files["gif"]).n_frames == 25 and len(pd.read_csv(files["csv"])) == 16
 
 
 def test_a_picture_follows_the_dark_theme(page, app, download):

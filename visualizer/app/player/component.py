@@ -32,7 +32,8 @@ _openings: WeakKeyDictionary[Run, tuple[Request, str]] = WeakKeyDictionary()
 def player(source: RunSource, key: str, identity: str, step: int = 0, **options: Any) -> None:
     """Show a run from `step`. It starts again whenever `identity` changes.
 
-    `options` are those of `createPlayer` in player.js, and `link`, to keep the step in the address.
+    `options` are those of `createPlayer` in player.js. With `address.entry()` as `entry`, the step
+    is kept in the address.
     """
     with showing_errors():
         run = source()

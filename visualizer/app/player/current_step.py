@@ -1,6 +1,6 @@
 """Asks the browser where the player is.
 
-Stepping does not rerun the page, and `st.query_params` does not see the player change the address.
+Stepping does not rerun the page, so the session does not know the step that is in the address.
 """
 
 from functools import cache

@@ -1,12 +1,12 @@
-"""Downloads that depend on what was just typed, or that the browser has to draw first.
+"""Every download. A click makes a job, which waits in the session for saver.js to do it.
 
-A job waits in the session until saver.js has done it. A GIF takes several: the browser draws its
-frames and sends them back a batch at a time, and then saves the file that Pillow made of them.
+A GIF takes several: the browser draws its frames and sends them back a batch at a time, and then
+saves the file that Pillow made of them. GIFs take turns, and other jobs go on beside them.
 """
 
 import json
 import secrets
-from base64 import b64decode, b64encode
+from base64 import b64decode
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,13 +15,15 @@ import streamlit as st
 from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
+from visualizer.app.insides import serve_file
 from visualizer.app.player.mounting import component
 from visualizer.exports.frames import frames
 from visualizer.exports.steps import GIF_SCALE
 
 PNG_SCALE = 2
 _BATCH = 20  # frames; Streamlit hangs up on a message of 25 MB
-_JOB, _COMPONENT = "saver-job", "saver"
+_RECENT = 8  # jobs sent with each reply, as a reply that is overtaken never arrives
+_JOBS, _FILMS, _COMPONENT = "saver-jobs", "saver-films", "saver"
 
 
 @dataclass
@@ -31,10 +33,11 @@ class _Film:
     steps: range
     steps_per_second: int
     pngs: list[bytes] = field(default_factory=list)
+    job: dict[str, Any] | None = None  # the batch that is being drawn
 
 
 def save_file(name: str, content: bytes) -> None:
-    _begin(kind="file", name=name, content=b64encode(content).decode())
+    _begin(kind="file", name=name, href=serve_file(name, content))
 
 
 def save_frame(name: str, run: Run, step: int) -> None:
@@ -43,38 +46,51 @@ def save_frame(name: str, run: Run, step: int) -> None:
 
 
 def save_gif(name: str, run: Run, steps: range, steps_per_second: int) -> None:
-    _carry_on(_Film(name, run.scenario, steps, steps_per_second))
+    _films().append(_Film(name, run.scenario, steps, steps_per_second))
 
 
-def forget_job() -> None:
-    st.session_state.pop(_JOB, None)
+def forget_jobs() -> None:
+    st.session_state[_JOBS], st.session_state[_FILMS] = [], []
 
 
 def show_progress() -> None:
-    """Hand the waiting job, if any, to the browser, which says how it is going."""
-    if _JOB not in st.session_state:
-        return
-    job, film = st.session_state[_JOB]
-    drawn = st.session_state.get(_COMPONENT, {}).get("drawn")
-    if film and drawn and drawn["id"] == job["id"]:
+    """Hand the waiting jobs to the browser, which says how they are going."""
+    batch = _next_batch()
+    jobs = [*st.session_state.get(_JOBS, []), *filter(None, [batch])]
+    if jobs:
+        data = json.dumps(jobs, separators=(",", ":"))
+        component("saver.js")(key=_COMPONENT, data=data, on_drawn_change=lambda: None)
+
+
+def _next_batch() -> dict[str, Any] | None:
+    films, drawn = _films(), st.session_state.get(_COMPONENT, {}).get("drawn")
+    if not films:
+        return None
+    film = films[0]
+    if film.job and drawn and drawn["id"] == film.job["id"]:
         film.pngs += map(b64decode, drawn["pngs"])
-        _carry_on(film)
-        job, _ = st.session_state[_JOB]
-    data = json.dumps(job, separators=(",", ":"))
-    component("saver.js")(key=_COMPONENT, data=data, on_drawn_change=lambda: None)
-
-
-def _carry_on(film: _Film) -> None:
+        film.job = None
     done = len(film.pngs)
-    if batch := film.steps[done : done + _BATCH]:
-        progress = {"done": done, "total": len(film.steps)}
-        pictures = frames(BUDGET.run(film.scenario), batch)
-        _begin(film, kind="film", frames=pictures, scale=GIF_SCALE, **progress)
-    else:
+    if done == len(film.steps):
         from visualizer.exports.gif import animate  # only now, as it loads Pillow
 
-        save_file(film.name, animate(film.pngs, film.steps_per_second))
+        save_file(film.name, animate(films.pop(0).pngs, film.steps_per_second))
+        return _next_batch()
+    if not film.job:
+        pictures = frames(BUDGET.run(film.scenario), film.steps[done : done + _BATCH])
+        progress = {"done": done, "total": len(film.steps)}
+        film.job = _job(kind="film", frames=pictures, scale=GIF_SCALE, **progress)
+    return film.job
 
 
-def _begin(film: _Film | None = None, **job: Any) -> None:
-    st.session_state[_JOB] = {"id": secrets.token_hex(8), **job}, film
+def _films() -> list[_Film]:
+    films: list[_Film] = st.session_state.setdefault(_FILMS, [])
+    return films
+
+
+def _begin(**details: Any) -> None:
+    st.session_state[_JOBS] = [*st.session_state.get(_JOBS, []), _job(**details)][-_RECENT:]
+
+
+def _job(**details: Any) -> dict[str, Any]:
+    return {"id": secrets.token_hex(8), **details}

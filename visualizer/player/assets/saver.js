@@ -1,22 +1,24 @@
-// Does a job for Python: saves a file, or draws frames. See visualizer/app/player/saver.py.
+// Does jobs for Python: saves a file, or draws frames. See visualizer/app/player/saver.py.
 import { element } from "./dom.js";
 import { drawFrames, pngAddress, svgFile } from "./frames.js";
 
-const begun = new Set(); // Streamlit may hand over the same job again
+const begun = new Set(); // Python hands over the same job more than once
 
-export async function render({ data, parentElement: host, setStateValue }) {
-  const { id, kind, name, frames, scale, content, done, total } = JSON.parse(data);
-  if (begun.has(id)) return;
-  begun.add(id);
-  const status = element("div", { role: "status" });
-  host.querySelector("[role=status]")?.remove();
-  host.append(status);
+export function render({ data, parentElement: host, setStateValue }) {
+  for (const job of JSON.parse(data)) {
+    if (!begun.has(job.id)) work(job, host, setStateValue);
+    begun.add(job.id);
+  }
+}
+
+async function work({ id, kind, name, frames, scale, href, done, total }, host, setStateValue) {
+  const status = host.querySelector("[role=status]") ?? host.appendChild(element("div", { role: "status" }));
   const save = (href) => {
     element("a", { href, download: name }).click();
     status.textContent = `Saved ${name}`;
   };
 
-  if (kind === "file") return save(URL.createObjectURL(new Blob([Uint8Array.from(atob(content), (letter) => letter.charCodeAt(0))])));
+  if (kind === "file") return save(href);
   const drawn = drawFrames(host, frames);
   if (kind === "svg") return save(URL.createObjectURL(svgFile(drawn[0])));
   if (kind === "png") return save(await pngAddress(drawn[0], scale));

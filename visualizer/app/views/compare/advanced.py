@@ -26,11 +26,11 @@ RIVALS = ("symmetric", "grace", "sort-merge")
 
 
 def controls(study: Compare) -> None:
-    study.choice(st.radio, "question", "Question", QUESTIONS, label_visibility="collapsed")
+    study.choice("question", "Question", QUESTIONS, st.radio, label_visibility="collapsed")
     data(study)
     study.memory()
     if study.options.question == "speed-up":
-        study.choice(st.selectbox, "exchange", "How rows meet", EXCHANGES)
+        study.choice("exchange", "How rows meet", EXCHANGES)
         if study.scenario.generated_rows():
             study.slider("hot_share", "Share with one hot key", 0.9, step=0.05)
     elif study.options.question == "results":

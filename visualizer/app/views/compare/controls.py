@@ -9,8 +9,8 @@ from engine.files.links import fits_in_link, to_link
 from engine.runs.examples import EXAMPLES
 from engine.runs.scenario import Scenario
 from visualizer.app.views.compare.options import CompareOptions
-from visualizer.app.views.replay.address import last_shown
-from visualizer.app.views.study.address import Study
+from visualizer.app.views.replay.shown import last_shown
+from visualizer.app.views.study.settings import MAX_PAGES, Study
 
 Compare = Study[CompareOptions]
 TITLES = {name: algorithm.title for name, algorithm in ALGORITHMS.items()}
@@ -41,7 +41,10 @@ def for_size(study: Compare) -> None:
 
 def for_map(study: Compare) -> None:
     _source(study)
-    study.larger_size()
+    if sizes := study.generated_pages():  # S is an axis, and the other views keep their sizes
+        study.in_view |= {"r_pages", "s_pages", "r_rows", "s_rows"}
+        pages = study.options.map_pages or max(sizes)
+        study.number("map_pages", "R, pages", 1, MAX_PAGES, value=pages)
     stored(study)
     study.toggle("index", "R has an index on the key")
     _more(study)
@@ -63,13 +66,16 @@ def _source(study: Compare) -> None:
 
     def changes(choice: str) -> dict[str, Any]:
         # Every other setting may have been tuned to the old data, so only the book stays.
-        forgotten = dict.fromkeys({*Scenario.model_fields, "tables", "v"} - {"book"})
+        forgotten = dict.fromkeys({*Scenario.model_fields, "tables", "v", "map_pages"} - {"book"})
         if choice == OWN:
-            return forgotten | {name.replace("-", "_"): v for name, v in to_link(own).items()}
+            return forgotten | {
+                name.replace("-", "_"): v for name, v in to_link(own).items() if name != "book"
+            }
         return forgotten | {"example": None if choice == GENERATED else choice}
 
     current = scenario.example or (OWN if scenario.inputs else GENERATED)
-    study.choice(st.selectbox, "example", "Data", choices, current, changes)
+    study.choice("example", "Data", choices, value=current, changes=changes)
+    study.in_view |= {"inputs", "on"}
 
 
 def stored(study: Compare) -> None:
@@ -78,14 +84,13 @@ def stored(study: Compare) -> None:
 
 
 def _algorithms(study: Compare) -> None:
-    chosen = list(study.options.algorithms)
     study.choice(
-        st.multiselect,
         "algorithms",
         "Algorithms",
         TITLES,
-        chosen,
-        lambda names: {"algorithms": tuple(names) or None},
+        st.multiselect,
+        value=list(study.options.algorithms),
+        changes=lambda names: {"algorithms": tuple(names) or None},
         wrap=True,
     )
 

@@ -9,7 +9,7 @@ from engine.plans.orders import Tried, cheapest_first, orders_of, try_order
 from engine.studies.verdict import causes
 from visualizer.app.views.compare import tree_data
 from visualizer.app.views.compare.controls import TITLES, Compare
-from visualizer.app.views.replay.address import open_replay
+from visualizer.app.views.replay.shown import open_replay
 from visualizer.app.views.study.drawing import gradually
 from visualizer.app.views.study.page import finding, look_for
 from visualizer.charts.orders import against_order
@@ -21,7 +21,7 @@ MOST_KEPT = 500
 
 def controls(study: Compare) -> None:
     tree_data.controls(study)
-    study.choice(st.selectbox, "algorithm", "Algorithm of every join", TITLES)
+    study.choice("algorithm", "Algorithm of every join", TITLES)
     study.memory()
     study.book()
 
@@ -52,12 +52,15 @@ def show(study: Compare) -> None:
     wanted = order_text(read_order(study.options.order or tried[0].order, len(query.keys)))
     chosen = ran.get(wanted, tried[0])
 
+    def replay(nth: int) -> None:
+        open_replay(JoinTree(query, chosen.order, **options).steps[nth].run.scenario)
+
     table = st.container(gap="xsmall", key="chain-steps")
     first, *headings = table.columns(WIDTHS, vertical_alignment="center")
     with first:
         titles = {text: f"Order {text}, join by join" for text in ran}
         shown = order_text(chosen.order)
-        study.choice(st.selectbox, "order", "Order", titles, shown, label_visibility="collapsed")
+        study.choice("order", "Order", titles, value=shown, label_visibility="collapsed")
     for column, heading in zip(headings, COLUMNS, strict=False):
         column.markdown(f"**{heading}**", text_alignment="right")
     for nth, step in enumerate(chosen.report["steps"]):
@@ -65,8 +68,7 @@ def show(study: Compare) -> None:
         name.text(step["join"])
         for column, field in zip(figures, COLUMNS.values(), strict=True):
             column.markdown(f"{step[field]:,}", text_alignment="right")
-        if last.button("Replay", key=f"chain-replay-{nth}"):
-            open_replay(JoinTree(query, chosen.order, **options).steps[nth].run.scenario)
+        last.button("Replay", key=f"chain-replay-{nth}", on_click=replay, args=(nth,))
 
     costs = " to ".join(f"{io:,}" for io in sorted({best["io"], worst["io"]}))
     finding(

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from engine.algorithms import ALGORITHMS
-from engine.common.limits import MAX_MEMORY
+from engine.common.limits import MAX_MEMORY, MAX_ROWS
 from engine.common.options import CommaList, Options
 from engine.plans.examples import TREE_EXAMPLES
 
@@ -26,6 +26,7 @@ class CompareOptions(Options):
     view: Literal["all", "memory", "size", "map", "race", "advanced", "chain"] = "all"
     algorithms: CommaList[str] = ("grace", "hybrid", "sort-merge", "block-nested-loop")
     index: bool = False
+    map_pages: int | None = Field(None, ge=1, le=MAX_ROWS)  # of R, if not the larger input's
     question: Literal["speed-up", "results", "estimate"] = "speed-up"
     # The second run of a race.
     versus_algorithm: str = "hybrid"

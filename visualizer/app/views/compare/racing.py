@@ -9,8 +9,8 @@ from engine.common.options import link_parameters
 from visualizer.app.player.component import race
 from visualizer.app.views.compare.controls import TITLES, Compare, data, stored
 from visualizer.app.views.compare.options import MAX_FILTER_BITS
-from visualizer.app.views.study.address import BUILD_SIDES
 from visualizer.app.views.study.page import look_for
+from visualizer.app.views.study.settings import BUILD_SIDES
 from visualizer.charts.hashes import FUNCTIONS
 
 SETTINGS = ("algorithm", "memory", "build", "hash", "filter_bits")
@@ -19,11 +19,11 @@ SETTINGS = ("algorithm", "memory", "build", "hash", "filter_bits")
 def controls(study: Compare) -> None:
     data(study)
     for lane, prefix, own in zip(("First", "Second"), ("", "versus_"), _lanes(study), strict=True):
-        study.choice(st.selectbox, f"{prefix}algorithm", f"{lane} run", TITLES, own["algorithm"])
+        study.choice(f"{prefix}algorithm", f"{lane} run", TITLES, value=own["algorithm"])
         study.number(f"{prefix}memory", f"{lane} run's frames", 3, MAX_MEMORY, value=own["memory"])
         with st.popover(f"More for the {lane.lower()}", width="stretch"):
-            study.choice(st.selectbox, f"{prefix}build", "Build side", BUILD_SIDES, own["build"])
-            study.choice(st.selectbox, f"{prefix}hash", "Hash function", FUNCTIONS, own["hash"])
+            study.choice(f"{prefix}build", "Build side", BUILD_SIDES, value=own["build"])
+            study.choice(f"{prefix}hash", "Hash function", FUNCTIONS, value=own["hash"])
             bits = own["filter_bits"]
             study.number(f"{prefix}filter_bits", "Filter bits", 0, MAX_FILTER_BITS, value=bits)
     stored(study)

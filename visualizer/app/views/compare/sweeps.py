@@ -51,7 +51,10 @@ def show_map(study: Compare) -> None:
         "No join wins everywhere. Switch on sorted inputs or the index, and watch the borders "
         "move. Point at a cell for every price, or click it to run the winner."
     )
-    grid = Map(_any_run(study.scenario), study.options.index)
+    scenario = study.scenario
+    if (pages := study.options.map_pages) and scenario.generated_rows():
+        scenario = scenario.changed(r_pages=pages, s_pages=1)
+    grid = Map(_any_run(scenario), study.options.index)
     gradually(grid.sizes, grid.row, lambda rows: cheapest_map(grid, [c for r in rows for c in r]))
     lookup = counted(round(grid.probe_cost), "I/O")
     lookups = f" A lookup in R's index costs {lookup}." * study.options.index

@@ -41,13 +41,13 @@ class Upload:
 def controls(study: Compare) -> None:
     chosen = study.options.chain
     fresh = dict.fromkeys(("path", "joined_on", "order", "memory"))
-    study.choice(st.selectbox, "chain", "Data", SOURCES, None, lambda c: {**fresh, "chain": c})
+    study.choice("chain", "Data", SOURCES, changes=lambda c: {**fresh, "chain": c})
     if chosen in (TRIPLES, TABLES):
         _uploader(chosen)
     if chosen == TABLES:
         study.text("joined_on", "Keys, with ; between joins", placeholder="sid; cid=id")
         types = {name: name for name in get_args(KeyType)}
-        study.choice(st.selectbox, "key_type", "Key type", types, study.scenario.key_type[0])
+        study.choice("key_type", "Key type", types, value=study.scenario.key_type[0])
     elif chosen == TRIPLES or TREE_EXAMPLES[chosen].path:
         usual = TREE_EXAMPLES[chosen].path if chosen in TREE_EXAMPLES else "follows,likes"
         study.text("path", "Path of predicates", placeholder=usual)

@@ -11,18 +11,17 @@ from engine.costs.backwards import Found
 from engine.costs.comparing import Entry, by_book, rank
 from engine.costs.questions import Questions
 from engine.costs.solver import attempt
-from visualizer.app import chrome
+from visualizer.app import address, chrome
 from visualizer.app.views.cost import fields, sheet, wording
 from visualizer.app.views.cost.replay import replay_link
 from visualizer.app.views.widgets import button_menu
 
 
 def show() -> None:
-    chrome.resuming_top_bar("cost")
+    with chrome.top_bar():
+        chrome.start_again_button()
     st.html(Path(__file__).with_name("cost.css"))
-    if not st.query_params:
-        st.query_params.from_dict(fields.FIRST_PROBLEM)
-    given: dict[str, Any] = {key.replace("-", "_"): text for key, text in st.query_params.items()}
+    given: dict[str, Any] = {k.replace("-", "_"): text for k, text in address.parameters().items()}
     asked = {name: given.pop(name) for name in Questions.model_fields if name in given}
     try:
         problem = Problem(**given)
@@ -60,7 +59,7 @@ def _ranking(problem: Problem) -> None:
     timed = any(entry.cost and entry.cost.ms is not None for entry in entries)
     st.caption(f"Cheapest first, by formula, in {'time' if timed else 'I/Os'}")
     button_menu(
-        "ranking", labels, problem.algorithm, lambda name: st.query_params.update(algorithm=name)
+        "ranking", labels, problem.algorithm, lambda name: address.change({"algorithm": name})
     )
 
 
@@ -85,12 +84,8 @@ def _answer(answer: Cost) -> None:
     except JoinlabError as error:
         remark = f"No replay. {wording.for_page(str(error))}"
     else:
-        heading.page_link(
-            chrome.page("replay"),
-            label="Replay this",
-            icon=":material/play_arrow:",
-            query_params=parameters,
-        )
+        with heading:
+            chrome.page_link("Replay this", "replay", parameters)
     st.html(sheet.working(answer))
     st.html(sheet.books(by_book(answer.problem), answer.book))
     if remark:

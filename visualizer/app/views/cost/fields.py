@@ -1,6 +1,5 @@
 """The form. Each field shows one parameter of the address, and writes it back when it changes."""
 
-from functools import partial
 from typing import Any, get_args
 
 import streamlit as st
@@ -9,10 +8,10 @@ from engine.common.options import option_name
 from engine.costs import FORMULAS, Problem
 from engine.costs.formulas import KNOWN_FORMULAS
 from engine.costs.questions import Questions
-from visualizer.app.views.widgets import BOOK_TITLES, bound
+from visualizer.app import address
+from visualizer.app.views.widgets import BOOK_TITLES, Changes, Controls
 
 OPTIONS = {**Problem.model_fields, **Questions.model_fields}
-FIRST_PROBLEM = {"r-pages": "1000", "s-pages": "500", "memory": "102", "book": "ramakrishnan"}
 _SIZES = ("rows", "rows_per_page", "row_bytes", "bytes")
 
 
@@ -119,7 +118,7 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
         )
     # What is set stays in view, so that nothing hidden changes the answer.
     named = wanted + mentioned + ["build"] * _probes_index()
-    in_view = [name for name in MORE if name in named or option_name(name) in st.query_params]
+    in_view = [name for name in MORE if name in named or _in_link(name) is not None]
     with st.container(horizontal=True, vertical_alignment="bottom", key="cost-more"):
         for name in dict.fromkeys([*GROUPS.get(opened or "", ()), *in_view]):
             _field(name, MORE[name])
@@ -128,13 +127,13 @@ def show_form(wanted: list[str], mentioned: list[str]) -> None:
 def text(name: str, label: str, **look: Any) -> None:
     default = OPTIONS[name].default
     look = {"placeholder": EXAMPLES.get(name) if default is None else str(default), **look}
-    st.text_input(label, **_bound(name, _in_link(name) or ""), help=_help(name), **look)
+    Controls(_in_link, _write).text(name, label, help=_help(name), **look)
 
 
 def _field(name: str, label: str) -> None:
     option, width = OPTIONS[name], max(110, 6 * len(label) + 42)
     if option.annotation is bool:
-        st.checkbox(label, **_bound(name, _is_true(name)), help=_help(name))
+        Controls(_is_true, _write).switch(name, label, help=_help(name))
     elif name == "write_result":
         _select(name, label, {"": "as the book", "true": "count it", "false": "omit it"}, width=150)
     elif name == "build" and _probes_index():
@@ -150,28 +149,16 @@ def _field(name: str, label: str) -> None:
 
 
 def _select(name: str, label: str, choices: dict[str, str], width: int) -> None:
-    st.selectbox(
-        label,
-        list(choices),
-        format_func=choices.__getitem__,
-        help=_help(name),
-        width=width,
-        **_bound(name, _chosen(name, choices)),
-    )
+    value = _in_link(name) or OPTIONS[name].default or ""
+    controls = Controls(_in_link, _write)
+    controls.choice(name, label, choices, value=value, help=_help(name), width=width)
 
 
-def _bound(name: str, value: object) -> dict[str, Any]:
-    return bound(f"cost-{name}", value, partial(_write, name))
-
-
-def _write(name: str, value: object) -> None:
-    typed = "true" if value is True else str(value or "").strip()
-    if typed:
-        st.query_params[option_name(name)] = typed
-    else:
-        st.query_params.pop(option_name(name), None)
-    for outdated in _outdated_samples(name, st.query_params.to_dict()):
-        del st.query_params[outdated]
+def _write(changes: Changes) -> None:
+    """What is switched off or emptied leaves the address, and so its field leaves the form."""
+    [(name, value)] = changes.items()
+    outdated = _outdated_samples(name, address.changed({name: value or None}))
+    address.change({name: value or None, **dict.fromkeys(outdated)})
 
 
 def _outdated_samples(typed: str, link: dict[str, str]) -> list[str]:
@@ -180,17 +167,12 @@ def _outdated_samples(typed: str, link: dict[str, str]) -> list[str]:
     has = {size for size in _SIZES if option_name(f"{side}_{size}") in link}
     is_sized = "bytes" in has or ("rows" in has and len(has) > 1)
     pages = f"{side}-pages"
-    is_sample = pages in link and link[pages] == FIRST_PROBLEM.get(pages)
+    is_sample = pages in link and link[pages] == address.OPENINGS["cost"].get(pages)
     return [pages] if measure in _SIZES and is_sized and is_sample else []
 
 
 def _in_link(name: str) -> str | None:
-    return st.query_params.get(option_name(name))
-
-
-def _chosen(name: str, choices: dict[str, str]) -> str | None:
-    value = _in_link(name) or OPTIONS[name].default or ""
-    return value if value in choices else None
+    return address.parameters().get(option_name(name))
 
 
 def _is_true(name: str) -> bool:

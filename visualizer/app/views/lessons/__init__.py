@@ -9,25 +9,25 @@ import streamlit as st
 from engine.common.errors import JoinlabError
 from engine.common.words import unknown
 from lessons.course import BUILT_IN, FOLDER_VARIABLE, Course, read_course
-from visualizer.app import progress
+from visualizer.app import address, progress
 from visualizer.app.chrome import show_error, top_bar
-from visualizer.app.views.lessons import contents, record
+from visualizer.app.views.lessons import contents
 from visualizer.app.views.lessons.reader import show_lesson
+from visualizer.app.views.widgets import book_menu
 
 
 def show() -> None:
     st.html(Path(__file__).with_name("lessons.css"))
-    bar, storage = top_bar(), st.container(key="lesson-storage")
-    book = record.book()
-    record.book_menu(bar, book)
+    with top_bar():
+        book_menu()
+    with st.container(key="lesson-storage"):
+        progress.warn_if_not_kept()
     with st.container(key="lesson", horizontal_alignment="center"):
         try:
-            _show_address(_courses(), book)
+            _show_address(_courses(), address.book())
         except JoinlabError as error:
             show_error(error)
             st.html(f"<p class='prose'><a href='{escape(contents.link())}'>All lessons</a></p>")
-    with storage:
-        progress.sync()
 
 
 def _courses() -> dict[str, Course]:
@@ -37,7 +37,7 @@ def _courses() -> dict[str, Course]:
 
 
 def _show_address(courses: dict[str, Course], book: str) -> None:
-    name = st.query_params.get("lesson")
+    name = address.parameters().get("lesson")
     if name is None:
         contents.show(courses)
         return

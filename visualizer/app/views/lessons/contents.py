@@ -1,20 +1,18 @@
 """The list of lessons, with how far the student has come in each."""
 
 from html import escape
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from lessons.course import Course
 from lessons.reading.loader import Lesson
+from visualizer.app import address
 from visualizer.app.chrome import show_error
 from visualizer.app.views.lessons import record
 
 
 def link(name: str | None = None) -> str:
-    parameters = {"lesson": name, "book": st.query_params.get("book")}
-    query = urlencode({key: value for key, value in parameters.items() if value}, safe="/")
-    return f"lessons?{query}".rstrip("?")
+    return address.link("lessons", ({"lesson": name} if name else {}) | {"book": address.book()})
 
 
 def show(courses: dict[str, Course]) -> None:

@@ -1,39 +1,14 @@
-"""What the browser keeps for lessons: the chosen book, and how each task was finished."""
+"""What the browser keeps for lessons: how each task was finished."""
 
 from typing import Literal, get_args
 
 import streamlit as st
 
-from engine.costs.books import BOOKS
 from lessons.reading.loader import Lesson
 from visualizer.app import progress
-from visualizer.app.insides import DeltaGenerator
-from visualizer.app.views.widgets import bound
 
 SECTION = "lessons"
 Outcome = Literal["right", "retried", "shown"]
-
-
-def book() -> str:
-    """The book in the address, or else the one last chosen."""
-    chosen = (st.query_params.get("book"), (progress.load(SECTION) or {}).get("book"))
-    return next((str(name) for name in chosen if name in list(BOOKS)), next(iter(BOOKS)))
-
-
-def book_menu(bar: DeltaGenerator, book: str) -> None:
-    bar.selectbox(
-        "Book",
-        BOOKS,
-        format_func=lambda name: f"Book: {BOOKS[name].short_title}",
-        **bound("lesson-book", book, _choose_book),
-        label_visibility="collapsed",
-        width=200,
-    )
-
-
-def _choose_book(name: str) -> None:
-    st.query_params["book"] = name
-    progress.save(SECTION, {"book": name})
 
 
 def outcomes(name: str, lesson: Lesson) -> dict[str, Outcome]:

@@ -1,13 +1,13 @@
 """A replay inside a lesson."""
 
 from html import escape
-from urllib.parse import urlencode
 
 import streamlit as st
 
 from engine.files.links import fits_in_link, to_link
 from lessons.preparing.parts import PLOTS, Replay
 from lessons.preparing.prepare import MAX_CUT
+from visualizer.app import address
 from visualizer.app.player.component import excerpt, player
 
 
@@ -26,6 +26,6 @@ def show_replay(replay: Replay, key: str, *, is_held: bool = False) -> None:
         if is_held:
             caption += " · Held here until you answer. Play shows the steps that led to this."
         elif fits_in_link(run.scenario):
-            address = urlencode({**to_link(run.scenario), "step": replay.opens_at})
-            caption += f" · <a href='./?{escape(address)}' target='_blank'>Open the whole run</a>"
+            whole = address.link("replay", {**to_link(run.scenario), "step": str(replay.opens_at)})
+            caption += f" · <a href='{escape(whole)}' target='_blank'>Open the whole run</a>"
         st.html(f"<p class='about'><b class='swipe'>Swipe the picture sideways.</b> {caption}</p>")

@@ -9,41 +9,39 @@ import streamlit as st
 
 from engine.common.errors import JoinlabError
 from lessons.practice import TOPICS, Exercise
-from visualizer.app import chrome, progress
+from visualizer.app import address, chrome, progress
 from visualizer.app.insides import DeltaGenerator
-from visualizer.app.views.lessons import record as lessons
 from visualizer.app.views.practice import asking, record
 from visualizer.app.views.practice.worksheet import worksheet_button
-from visualizer.app.views.widgets import button_menu
+from visualizer.app.views.widgets import book_menu, button_menu
 
 
 def show() -> None:
     st.html(Path(__file__).with_name("practice.css"))
-    bar, storage = chrome.top_bar(), st.container(key="practice-storage")
+    bar = chrome.top_bar()
+    with st.container(key="practice-storage"):
+        progress.warn_if_not_kept()
     try:
         # A bare address resumes the stored topic and book, so it waits for the browser.
-        if st.query_params or record.has_loaded():
+        if address.parameters().keys() - {"book"} or record.has_loaded():
             _show(bar, _exercise())
     except JoinlabError as error:
+        address.mark_broken()
         chrome.show_error(error)
-        st.button("Start with a new question", on_click=st.query_params.clear)
-    with storage:
-        progress.sync()
+        st.button("Start with a new question", on_click=address.start_again)
 
 
 def _exercise() -> Exercise:
-    given: dict[str, Any] = st.query_params.to_dict()
-    usual = {"topic": record.last_topic(), "seed": randbelow(100_000), "book": lessons.book()}
-    options: dict[str, Any] = usual | given
-    exercise = Exercise(**options)
-    if given != exercise.to_link():
-        st.query_params.from_dict(exercise.to_link())
+    usual: dict[str, Any] = {"topic": record.last_topic(), "seed": randbelow(100_000)}
+    usual |= {"book": address.USUAL_BOOK, **address.parameters()}
+    exercise = Exercise(**usual)
+    address.settle(exercise.to_link())
     return exercise
 
 
 def _show(bar: DeltaGenerator, exercise: Exercise) -> None:
-    lessons.book_menu(bar, exercise.book)
     with bar:
+        book_menu()
         worksheet_button(exercise.book)
     main, side = st.container(key="practice").columns([2.6, 1], gap="large")
     with main:

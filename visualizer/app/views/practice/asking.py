@@ -11,7 +11,7 @@ from engine.costs.questions import Questions
 from engine.files.links import to_link
 from lessons.practice import SEEDS, TOPICS, Exercise
 from lessons.practice.question import Question, Verdict
-from visualizer.app import chrome
+from visualizer.app import address, chrome
 from visualizer.app.views.cost.replay import replay_link
 from visualizer.app.views.cost.sheet import with_subscripts
 from visualizer.app.views.practice import record
@@ -39,7 +39,7 @@ def show_question(exercise: Exercise) -> None:
 
 
 def move_on(exercise: Exercise, topic: str) -> None:
-    st.query_params.update(topic=topic, seed=str((exercise.seed + 1) % SEEDS))
+    address.change({"topic": topic, "seed": (exercise.seed + 1) % SEEDS})
     st.session_state["practice-started"] = True
 
 
@@ -93,11 +93,10 @@ def _show_verdict(exercise: Exercise, question: Question, verdict: Verdict) -> N
         note = " A real run can differ a little, and the replay says why."
     else:
         link = {**to_link(source.scenario), "step": str(source.step)}
-    play, calculate = ":material/play_arrow:", ":material/calculate:"
-    row.page_link(chrome.page("replay"), label="Replay this", icon=play, query_params=link)
-    if isinstance(source, Cost):
-        link = source.problem.to_link()
-        row.page_link(chrome.page("cost"), label="Open in Cost", icon=calculate, query_params=link)
+    with row:
+        chrome.page_link("Replay this", "replay", link)
+        if isinstance(source, Cost):
+            chrome.page_link("Open in Cost", "cost", source.problem.to_link())
     st.html(
         f"<div class='practice-working'><h2>Working</h2>{paragraphs(question.working)}"
         f"<small>{escape(question.basis)}.{note}</small></div>"

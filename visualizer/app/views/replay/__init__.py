@@ -4,11 +4,12 @@ import streamlit as st
 
 from engine.common.errors import Ambiguous, JoinlabError
 from engine.runs.memory_budget import BUDGET, source_of
+from visualizer.app import address
 from visualizer.app.chrome import top_bar
 from visualizer.app.player.component import MODULE, player
 from visualizer.app.player.mounting import preload
 from visualizer.app.views.questions import ask
-from visualizer.app.views.replay import address
+from visualizer.app.views.replay import shown
 from visualizer.app.views.replay.controls import show_controls
 from visualizer.app.views.replay.differences import differences_button
 from visualizer.app.views.replay.share import share_button
@@ -19,10 +20,11 @@ def show() -> None:
     preload(MODULE)
     bar, messages = top_bar(), st.container()
     try:
-        scenario, step = address.read()
+        scenario, step = shown.read()
     except JoinlabError:
+        address.mark_broken()
         with bar:
-            show_controls(address.DEFAULT)
+            show_controls(shown.DEFAULT)
         raise
     with bar:
         show_controls(scenario)
@@ -31,11 +33,12 @@ def show() -> None:
     try:
         run = BUDGET.run(scenario)
     except Ambiguous as doubt:  # a link or a scenario file may leave the key's type open
-        if answer := ask(doubt, address.identity(scenario), remember=False):
-            address.restore(scenario.changed(**{doubt.setting: answer}), step)
+        if answer := ask(doubt, shown.identity(scenario), remember=False):
+            shown.restore(scenario.changed(**{doubt.setting: answer}), step)
             st.rerun()
         return
     with bar:
         differences_button(run)
         share_button(run, step)
-    player(source_of(scenario), "replay", address.identity(scenario), step, link=True, fill=True)
+    identity = shown.identity(scenario)
+    player(source_of(scenario), "replay", identity, step, entry=address.entry(), fill=True)

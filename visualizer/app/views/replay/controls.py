@@ -1,16 +1,17 @@
 """The Replay page's controls: data, algorithm and memory, and the rest under More."""
 
+from functools import partial
+
 import streamlit as st
 
 from engine.algorithms import ALGORITHMS
 from engine.algorithms.operators import OPERATORS
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import Scenario
-from visualizer.app.views.replay import address
-from visualizer.app.views.replay.fields import Fields
+from visualizer.app.views.replay import shown
 from visualizer.app.views.replay.more import show_more
 from visualizer.app.views.replay.own_tables import open_dialog
-from visualizer.app.views.widgets import bound
+from visualizer.app.views.widgets import Changes, Controls
 
 GENERATED, OWN, BRING = "Generated", "Your tables", "Bring your tables…"
 KNOWN = {**ALGORITHMS, **OPERATORS}
@@ -25,59 +26,54 @@ EXAMPLE_TITLES = {
 
 
 def show_controls(scenario: Scenario) -> None:
-    fields = Fields(scenario)
-    _data_menu(scenario)
-    _algorithm_menu(scenario)
+    fields = Controls(partial(getattr, scenario), shown.change)
+    _data_menu(fields, scenario)
+    _algorithm_menu(fields, scenario)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width=158):
         st.markdown("M =", width="content")
         fields.number("memory", "Memory, in frames", label_visibility="collapsed", width=124)
     more = st.popover("More", key="more", on_change="rerun")
     if more.open:  # its fields would be most of a rerun's work
         with more:
-            show_more(fields)
+            show_more(fields, scenario)
 
 
-def _algorithm_menu(scenario: Scenario) -> None:
-    def chosen(name: str) -> None:
+def _algorithm_menu(fields: Controls, scenario: Scenario) -> None:
+    def changes(name: str) -> Changes:
         example = ALL_EXAMPLES.get(scenario.example or "")
         # A small example's tables suit either the joins or its own operator.
         if example and example.data and (scenario.operator or name in OPERATORS):
-            book = scenario.given().get("book")
-            address.change(address.DEFAULT, example=KNOWN[name].example, book=book)
-        else:
-            address.change(scenario, algorithm=name)
+            return {"inputs": None, "example": KNOWN[name].example}
+        return {"algorithm": name}
 
-    st.selectbox(
-        "Algorithm",
-        IN_ORDER,
-        format_func=lambda name: KNOWN[name].menu_title,
-        **bound("option-algorithm", scenario.algorithm, chosen),
-        label_visibility="collapsed",
-        width=178,
+    titles = {name: KNOWN[name].menu_title for name in IN_ORDER}
+    fields.choice(
+        "algorithm", "Algorithm", titles, changes=changes, label_visibility="collapsed", width=178
     )
 
 
-def _data_menu(scenario: Scenario) -> None:
-    def chosen(choice: str) -> None:
+def _data_menu(fields: Controls, scenario: Scenario) -> None:
+    def changes(choice: str) -> Changes:
         if choice == BRING:
             open_dialog(scenario)
-        elif choice == GENERATED:
-            kept = {name: getattr(scenario, name) for name in ("algorithm", "book")}
-            address.change(address.DEFAULT, example=None, r_pages=60, s_pages=40, **kept)
-        elif choice == OWN:
-            address.change(address.last_own() or scenario)
-        else:
-            address.change(address.DEFAULT, example=choice, book=scenario.given().get("book"))
+            return {}
+        if choice == GENERATED:
+            return {"inputs": None, "r_pages": 60, "s_pages": 40, "algorithm": scenario.algorithm}
+        if choice == OWN:
+            return (shown.last_own() or scenario).given()
+        return {"inputs": None, "example": choice}
 
-    shown = OWN if scenario.inputs else scenario.example or GENERATED
-    titles = dict(EXAMPLE_TITLES)
-    if shown in titles:  # the box is narrow, and the next one names the algorithm
-        titles[shown] = ALL_EXAMPLES[shown].title
-    st.selectbox(
+    chosen = OWN if scenario.inputs else scenario.example or GENERATED
+    titles = {name: name for name in [*[OWN] * bool(shown.last_own()), BRING, GENERATED]}
+    titles |= EXAMPLE_TITLES
+    if chosen in EXAMPLE_TITLES:  # the box is narrow, and the next one names the algorithm
+        titles[chosen] = ALL_EXAMPLES[chosen].title
+    fields.choice(
+        "example",
         "Data",
-        [*[OWN] * bool(address.last_own()), BRING, GENERATED, *EXAMPLE_TITLES],
-        format_func=lambda name: titles.get(name, name),
-        **bound("data", shown, chosen),
+        titles,
+        value=chosen,
+        changes=changes,
         label_visibility="collapsed",
         width=215,
     )

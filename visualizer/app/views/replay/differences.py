@@ -7,7 +7,7 @@ from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from visualizer.app.chrome import PLOT_CONFIG, plain, showing_errors
-from visualizer.app.views.replay import address
+from visualizer.app.views.replay import shown
 from visualizer.charts.waterfall import waterfall
 
 
@@ -47,5 +47,5 @@ def _explain(run: Run) -> None:
         cause.markdown(f"**{difference.cause}.** {difference.why}")
         phase.markdown(difference.phase)
         if link.button(f"Go to step {difference.step:,}", key=f"cause-{difference.cause}"):
-            address.use(run.scenario, difference.step)
+            shown.use(run.scenario, difference.step)
             st.rerun()

@@ -16,23 +16,20 @@ from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import NO_KEY, Scenario
 from engine.tables.table import SIDES, listed_columns
 from visualizer.app.chrome import plain, show_error
-from visualizer.app.views.replay import address
-from visualizer.app.views.replay.fields import Fields
-from visualizer.app.views.widgets import EXCHANGES
+from visualizer.app.views.replay import shown
+from visualizer.app.views.widgets import EXCHANGES, SKEWED_SIDES, Controls
 
 
-def show_more(fields: Fields) -> None:
-    scenario = fields.scenario
+def show_more(fields: Controls, scenario: Scenario) -> None:
     algorithm = scenario.definition
     st.caption(f"**{algorithm.title}.** {algorithm.summary}")
     if scenario.example and scenario.given().keys() <= {"example", "book"}:
         st.caption(f"**This example.** {ALL_EXAMPLES[scenario.example].point}")
     else:
+        its_example = {"inputs": None, "example": algorithm.example, "algorithm": algorithm.name}
         st.button(
             f"Open its example: {ALL_EXAMPLES[algorithm.example].title}",
-            on_click=partial(
-                address.change, address.DEFAULT, example=algorithm.example, algorithm=algorithm.name
-            ),
+            on_click=partial(fields.apply, its_example),
             icon=":material/play_arrow:",
         )
     if scenario.inputs and scenario.has_key:
@@ -45,7 +42,10 @@ def show_more(fields: Fields) -> None:
         sections["Data"] = _generator
     for tab, section in zip(st.tabs(list(sections)), sections.values(), strict=True):
         with tab:
-            section(fields)
+            section(fields, scenario)
+    # The menu of data stands for the tables and their key, and the predicate has a form.
+    fields.in_view |= {"inputs", "on", "where"}
+    fields.others(scenario, lambda name: scenario.changed(**{name: None}))
 
 
 def _in_pairs(*widgets: Callable[[], None]) -> None:
@@ -57,72 +57,64 @@ def _in_pairs(*widgets: Callable[[], None]) -> None:
                 widget()
 
 
-def _join(fields: Fields) -> None:
+def _join(fields: Controls, scenario: Scenario) -> None:
     sides = {"smaller": "the smaller input", "left": "R (left)", "right": "S (right)"}
-    hashes = "hash" in fields.scenario.definition.options
+    hashes = "hash" in scenario.definition.options
     _pages_and_book(fields)
     _in_pairs(
-        partial(fields.choice, "how", "Join type", KEEPS),
-        partial(
-            fields.choice,
-            "build",
-            "Build side" if hashes else "Outer input",
-            sides,
-            sides.__getitem__,
-        ),
+        partial(fields.choice, "how", "Join type", {how: how for how in KEEPS}),
+        partial(fields.choice, "build", "Build side" if hashes else "Outer input", sides),
     )
     if hashes:
         _hash(fields)
 
 
-def _operator(fields: Fields) -> None:
+def _operator(fields: Controls, scenario: Scenario) -> None:
     _pages_and_book(fields)
-    fields.text("on", "Key columns", placeholder="" if fields.scenario.inputs else "k")
-    if "aggregate" in fields.scenario.definition.options:
+    fields.text("on", "Key columns", placeholder="" if scenario.inputs else "k")
+    if "aggregate" in scenario.definition.options:
         fields.text("aggregate", "Aggregates, such as count,sum(price),avg(price)")
-    if fields.scenario.inputs:
+    if scenario.inputs:
         fields.text("key_type", "Key type: auto, text, number or time; or one for each column")
     _hash(fields)
 
 
-def _pages_and_book(fields: Fields) -> None:
+def _pages_and_book(fields: Controls) -> None:
     _in_pairs(
         partial(fields.text, "rows_per_page", "Rows per page", placeholder="N, or N,N for R and S"),
-        partial(fields.choice, "book", "Book", BOOKS, lambda name: BOOKS[name].title),
+        partial(fields.choice, "book", "Book", {name: b.title for name, b in BOOKS.items()}),
     )
 
 
-def _hash(fields: Fields) -> None:
+def _hash(fields: Controls) -> None:
     fields.choice(
         "hash",
         "Hash function: choose one, or type your own h1; h2, such as (2*k + 1) % 4; k % 3",
-        dict.fromkeys([*HASH_NAMES, fields.scenario.hash]),
+        {name: name for name in HASH_NAMES},
         accept_new_options=True,
     )
 
 
-def _algorithm(fields: Fields) -> None:
+def _algorithm(fields: Controls, scenario: Scenario) -> None:
     widgets: dict[str, Callable[[str], None]] = {
         "filter_bits": partial(fields.number, label="Filter bits (0 for none)"),
-        "buckets": partial(fields.number, label="Table buckets", placeholder="one per row"),
-        "partitions": partial(fields.number, label="Partitions", placeholder="as many as fit"),
+        "buckets": partial(fields.text, label="Table buckets", placeholder="one per row"),
+        "partitions": partial(fields.text, label="Partitions", placeholder="as many as fit"),
         "first_pass_partitions": partial(
             fields.text, label="Uneven partitions", placeholder="3,1,2"
         ),
         "common_keys": partial(fields.number, label="Frames for common keys"),
-        "run_pages": partial(fields.number, label="Pages in a first run", placeholder="M"),
-        "fan_in": partial(fields.number, label="Runs merged at once", placeholder="as many as fit"),
+        "run_pages": partial(fields.text, label="Pages in a first run", placeholder="M"),
+        "fan_in": partial(fields.text, label="Runs merged at once", placeholder="as many as fit"),
         "estimated_pages": partial(
-            fields.number, label="Estimated pages of the build side", placeholder="as it really is"
+            fields.text, label="Estimated pages of the build side", placeholder="as it really is"
         ),
         "memory_schedule": partial(
             fields.text, label="Memory changes, as % read:frames", placeholder="30:6,70:12"
         ),
         "arrivals": partial(fields.text, label="Rows of R, then of S, in turn"),
         "workers": partial(fields.number, label="Workers"),
-        "exchange": partial(
-            fields.choice, label="How rows meet", options=EXCHANGES, title=EXCHANGES.__getitem__
-        ),
+        "exchange": partial(fields.choice, label="How rows meet", titles=EXCHANGES),
         "spread_hot_keys": partial(fields.switch, label="Spread hot keys"),
         "role_reversal": partial(fields.switch, label="Reverse roles"),
         "reuse_hash": partial(fields.switch, label="Reuse h1 at every level"),
@@ -130,40 +122,39 @@ def _algorithm(fields: Fields) -> None:
         "r_sorted": partial(fields.switch, label="R is stored sorted"),
         "s_sorted": partial(fields.switch, label="S is stored sorted"),
     }
-    used = [name for name in widgets if name in fields.scenario.definition.options]
+    used = [name for name in widgets if name in scenario.definition.options]
     _in_pairs(*(partial(widgets[name], name) for name in used))
     if not used:
         st.caption("This algorithm has no options of its own.")
 
 
-def _frames(fields: Fields) -> None:
+def _frames(fields: Controls, scenario: Scenario) -> None:
     _in_pairs(
-        partial(fields.number, "kept_frames", "Frames kept back", placeholder="as in the book"),
+        partial(fields.text, "kept_frames", "Frames kept back", placeholder="as in the book"),
         partial(fields.number, "buffer_pages", "Pages per buffer"),
         partial(fields.number, "fudge", "Fudge factor of a hash table"),
     )
 
 
-def _generator(fields: Fields) -> None:
-    unit = "pages" if fields.scenario.r_pages is not None else "rows"
+def _generator(fields: Controls, scenario: Scenario) -> None:
+    unit = "pages" if scenario.r_pages is not None else "rows"
     _in_pairs(
         partial(fields.number, f"r_{unit}", f"R, in {unit}"),
         partial(fields.number, f"s_{unit}", f"S, in {unit}"),
-        *[partial(fields.number, "t_pages", "T, in pages", placeholder="as S")]
-        * (fields.scenario.input_count == 3),
+        *[partial(fields.text, "t_pages", "T, in pages", placeholder="as S")]
+        * (scenario.input_count == 3),
         partial(fields.number, "skew", "Zipf exponent (0 is uniform)"),
         partial(fields.number, "hot_share", "Share with one hot key"),
         partial(fields.number, "match_share", "Share of the repeating side that matches"),
-        partial(fields.choice, "skewed", "Keys repeat in", ("left", "right", "both")),
+        partial(fields.choice, "skewed", "Keys repeat in", SKEWED_SIDES),
         partial(fields.number, "seed", "Seed"),
     )
 
 
-def _predicate(fields: Fields) -> None:
-    scenario = fields.scenario
+def _predicate(fields: Controls, scenario: Scenario) -> None:
     # Only the columns' names are wanted, and a generated table may have millions of rows.
     tables = tables_of(Scenario(r_rows=0, s_rows=0) if scenario.generated_rows() else scenario)[:2]
-    typed, alone = (f"where-{part}-{address.identity(scenario)}" for part in ("typed", "alone"))
+    typed, alone = (f"where-{part}-{shown.identity(scenario)}" for part in ("typed", "alone"))
 
     def apply(remove: bool) -> None:
         where = None if remove else st.session_state[typed].strip() or None
@@ -173,7 +164,7 @@ def _predicate(fields: Fields) -> None:
             changed = scenario.changed(where=where, **{} if has_key == scenario.has_key else key)
             with suppress(Ambiguous):  # the page will ask
                 BUDGET.run(changed)
-            address.restore(changed, 0)
+            shown.restore(changed, 0)
         except JoinlabError as error:  # on the page, this menu would cover the message
             st.session_state["where-refusal"] = error
 

@@ -21,7 +21,7 @@ from engine.tables.table import SIDES, Table
 from visualizer.app.chrome import plain, show_error
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.views.questions import ask
-from visualizer.app.views.replay import address
+from visualizer.app.views.replay import shown
 from visualizer.app.views.replay import table_sources as sources
 
 SOURCES = {
@@ -77,9 +77,9 @@ def open_dialog(current: Scenario) -> None:
     if chosen is None:
         notice.caption("Nothing to join yet: complete or correct what is below.")
         return
-    show = address.restore if source == SCENARIO_FILE else address.use
+    show = shown.restore if source == SCENARIO_FILE else shown.use
     try:
-        show(*address.with_awaited_settings(*chosen))
+        show(*shown.with_awaited_settings(*chosen))
     except JoinlabError as error:
         show_error(error)
     else:

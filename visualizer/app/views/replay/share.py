@@ -9,7 +9,6 @@ from urllib.parse import urlencode
 import pandas as pd
 import streamlit as st
 
-from engine.common.errors import JoinlabError
 from engine.common.words import clipped, counted
 from engine.files.links import TooLargeForLink, to_link
 from engine.files.run_tables import event_frames, result_frames
@@ -19,7 +18,7 @@ from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.tables.cells import cell_text
-from visualizer.app.chrome import plain, show_error, showing_errors
+from visualizer.app.chrome import plain, showing_errors
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.player import saver
 from visualizer.app.player.current_step import pause_and_ask
@@ -33,11 +32,12 @@ SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 100, 60, 80
 SPEEDS = (1, 2, 5, 10)
 
 Rows = Callable[[Run], Iterator[pd.DataFrame]]
+Job = Callable[[], None]
 
 
 def share_button(run: Run, step: int) -> None:
     if st.button("Share", key="share"):
-        saver.forget_job()
+        saver.forget_jobs()
         _dialog(run.scenario, step, f"share-{secrets.token_hex(4)}")
 
 
@@ -49,32 +49,39 @@ def _dialog(scenario: Scenario, opened_at: int, key: str) -> None:
 
 
 def _offer(run: Run, step: int) -> None:
+    wanted: list[Job] = []  # done last, so that the buttons stay where they are meanwhile
     stem = f"joinlab-{run.scenario.algorithm}"
     rows, tables = st.columns([6, 5], gap="medium")
     rows, tables = rows.container(gap="xsmall"), tables.container(gap="xsmall")
     _link(rows, run, step)
     row = _row(rows, "Scenario file", "Options, whole tables and this step")
-    _download(row, "JSON", stem + SUFFIX, partial(save_scenario, run.scenario, step))
+    wanted += _download(row, "JSON", stem + SUFFIX, partial(save_scenario, run.scenario, step))
 
     row = _row(rows, "Offline player", _extent(run, PLAYER))
     player_steps = _steps_box(row, "Steps in the player", PLAYER.default(run, step))
-    wants_player = row.button("HTML", key="share-player")
+    player = partial(_player_file, run, player_steps, step)
+    wanted += _download(row, "HTML", f"{stem}.html", player, key="share-player")
 
     row = _row(rows, "This frame", f"Step {step:,}, for a slide")
-    pictures = [kind for kind in ("svg", "png") if row.button(kind.upper(), key=f"share-{kind}")]
+    for kind in ("svg", "png"):
+        if row.button(kind.upper(), key=f"share-{kind}"):
+            wanted.append(partial(saver.save_frame, f"{stem}-step-{step}.{kind}", run, step))
 
     row = _row(rows, "Animation", _extent(run, GIF))
     speed = row.selectbox(
         "Steps a second", SPEEDS, format_func="{}/s".format, label_visibility="collapsed", width=90
     )
     gif_steps = _steps_box(row, "Steps in the animation", GIF.default(run, step))
-    wants_gif = row.button("GIF", key="share-gif")
+    if row.button("GIF", key="share-gif"):
+        wanted.append(partial(_save_gif, stem, run, gif_steps, speed))
 
     row = _row(rows, "Handout", "A frame for each phase, to print")
-    _download(row, "HTML", f"{stem}-handout.html", partial(_handout_file, run.scenario))
+    wanted += _download(row, "HTML", f"{stem}-handout.html", lambda: handout_html(run).encode())
 
     columns = sum(len(table.columns) for table in run.inputs.tables)
-    _table(tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns)
+    wanted += _table(
+        tables, run, f"{stem}-result", "Result", result_frames, run.result_rows, columns
+    )
     if cell := _escaped_cell(run):
         tables.caption(
             plain(
@@ -84,22 +91,13 @@ def _offer(run: Run, step: int) -> None:
         )
     _first_rows(tables, run)
     columns = len(run.trace.to_frame(0, 1).columns)
-    _table(tables, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
+    wanted += _table(tables, run, f"{stem}-events", "Events", event_frames, len(run.trace), columns)
 
-    try:
-        with st.spinner("Laying out the steps…"):
-            if wants_player:
-                steps = PLAYER.choose(run, player_steps)
-                saver.save_file(f"{stem}.html", player_html(run, steps, step).encode())
-            for kind in pictures:
-                saver.save_frame(f"{stem}-step-{step}.{kind}", run, step)
-            if wants_gif:
-                steps = GIF.choose(run, gif_steps)
-                saver.save_gif(f"{stem}-steps-{written(steps)}.gif", run, steps, speed)
-        saver.show_progress()
-    except JoinlabError as error:
-        saver.forget_job()
-        show_error(error)
+    with st.container():
+        for job in wanted:
+            with showing_errors(), st.spinner("Making the file…"):
+                job()
+    saver.show_progress()
 
 
 def _link(rows: DeltaGenerator, run: Run, step: int) -> None:
@@ -132,22 +130,25 @@ def _steps_box(row: DeltaGenerator, label: str, steps: range) -> str:
     )
 
 
-def _download(row: DeltaGenerator, label: str, name: str, build: Callable[[], bytes]) -> None:
-    row.download_button(label, build, name, key=name, on_click="ignore")
+def _download(
+    row: DeltaGenerator, label: str, name: str, build: Callable[[], bytes], key: str | None = None
+) -> list[Job]:
+    """A button, and its job if it was pressed."""
+    return [lambda: saver.save_file(name, build())] if row.button(label, key=key or name) else []
 
 
 def _table(
     rows: DeltaGenerator, run: Run, stem: str, name: str, source: Rows, count: int, columns: int
-) -> None:
+) -> list[Job]:
     if count * columns > MOST_CELLS:
         _row(rows, name, f"{count:,} rows are too many to download. Use `joinlab run`.")
-        return
-    row = _row(rows, name, counted(count, "row"))
+        return []
+    row, wanted = _row(rows, name, counted(count, "row")), []
     for label in ("CSV", "Parquet"):
         format = label.lower()
-        _download(
-            row, label, f"{stem}.{format}", partial(_table_file, run.scenario, source, format)
-        )
+        build = partial(_table_file, run, source, format)
+        wanted += _download(row, label, f"{stem}.{format}", build)
+    return wanted
 
 
 @per_run
@@ -171,13 +172,16 @@ def _shown(cell: object) -> str:
     return "NULL" if text is None else clipped(text, SHOWN_LETTERS)
 
 
-def _handout_file(scenario: Scenario) -> bytes:
-    with BUDGET.drawing([run := BUDGET.run(scenario)]):
-        return handout_html(run).encode()
+def _player_file(run: Run, typed: str, step: int) -> bytes:
+    return player_html(run, PLAYER.choose(run, typed), step).encode()
 
 
-def _table_file(scenario: Scenario, source: Rows, format: str) -> bytes:
+def _save_gif(stem: str, run: Run, typed: str, speed: int) -> None:
+    steps = GIF.choose(run, typed)
+    saver.save_gif(f"{stem}-steps-{written(steps)}.gif", run, steps, speed)
+
+
+def _table_file(run: Run, source: Rows, format: str) -> bytes:
     file = BytesIO()
-    with BUDGET.drawing([run := BUDGET.run(scenario)]):
-        write_table(source(run), file, format)
+    write_table(source(run), file, format)
     return file.getvalue()

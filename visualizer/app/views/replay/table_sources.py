@@ -19,7 +19,7 @@ from engine.tables.cells import column_text
 from engine.tables.table import SIDES, Table
 from visualizer.app.chrome import plain, show_error
 from visualizer.app.views.questions import UploadedTable, read_asking
-from visualizer.app.views.replay import address
+from visualizer.app.views.replay.shown import last_shown
 
 T = TypeVar("T")
 Entered = tuple[Loaded | None, bool]  # a table to preview, and whether it is settled
@@ -94,7 +94,7 @@ def _settings(key: str, names: list[str]) -> ReadOptions:
 
 def from_grid(side: str) -> Entered:
     """It starts from the visitor's own table on the page, if that is small."""
-    shown = dict(zip(SIDES, address.last_shown().inputs, strict=False)).get(side)
+    shown = dict(zip(SIDES, last_shown().inputs, strict=False)).get(side)
     if shown is not None and (
         len(shown) > _MOST_GRID_ROWS or len(shown.columns) >= len(_GRID_COLUMNS)
     ):

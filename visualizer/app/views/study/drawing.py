@@ -12,9 +12,9 @@ import streamlit as st
 from engine.common.errors import JoinlabError
 from engine.runs.scenario import Scenario
 from engine.studies.points import Changes, Missing, Outcome, Point, attempt, measured
-from visualizer.app import chrome
+from visualizer.app import address, chrome
 from visualizer.app.insides import DeltaGenerator, unchecked_figure
-from visualizer.app.views.replay.address import open_replay
+from visualizer.app.views.replay.shown import open_replay
 from visualizer.app.views.study.screen import screen
 from visualizer.charts.chart import Chart, Target
 from visualizer.charts.fitting import figure
@@ -27,13 +27,6 @@ FEW_JOBS, FIRST_OF_FEW, FIRST_OF_MANY = 30, 0.25, 0.06
 NEXT_DRAWING, NEXT_PROGRESS = 0.8, 0.1
 # One button, which saves the chart as a picture.
 CONFIG = {**chrome.PLOT_CONFIG, "displayModeBar": "hover", "modeBarButtons": [["toImage"]]}
-_CLICKED = "clicked-run"
-
-
-def open_clicked_run() -> None:
-    """Call before drawing anything."""
-    if target := st.session_state.pop(_CLICKED, None):
-        open_replay(target.scenario.changed(**target.changes or {}), target.step)
 
 
 def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) -> None:
@@ -41,7 +34,7 @@ def draw(chart: Chart, place: DeltaGenerator | None = None, version: int = 0) ->
     (place or st).plotly_chart(
         unchecked_figure(figure(chart, screen())),
         key=key,
-        on_select=partial(_remember_click, key, chart.targets),
+        on_select=partial(_open_clicked, key, chart.targets),
         selection_mode="points",
         config=chrome.PLOT_CONFIG if screen().narrow else CONFIG,
         alt=chart.title,
@@ -105,13 +98,18 @@ def _list_marks(chart: Chart) -> None:
     texts = (unescape(re.sub("<[^<>]*>", "", t.replace("<br>", "; "))) for t in chart.target_texts)
     marks = dict(zip(texts, chart.targets, strict=True))
 
-    def remember() -> None:
-        st.session_state[_CLICKED] = marks.get(st.session_state["chart-marks"])
+    def chosen() -> None:
+        _open(marks.get(st.session_state["chart-marks"]))
 
-    st.selectbox("Replay a point of the chart", marks, None, key="chart-marks", on_change=remember)
+    st.selectbox("Replay a point of the chart", marks, None, key="chart-marks", on_change=chosen)
 
 
-def _remember_click(key: str, targets: list[Target]) -> None:
+def _open_clicked(key: str, targets: list[Target]) -> None:
     for point in st.session_state[key]["selection"]["points"]:
         if "customdata" in point:
-            st.session_state[_CLICKED] = targets[point["customdata"][0]]
+            _open(targets[point["customdata"][0]])
+
+
+def _open(target: Target | None) -> None:
+    if target and address.page() != "replay":  # the chart's last word may come after it has gone
+        open_replay(target.scenario.changed(**target.changes or {}), target.step)

@@ -1,6 +1,6 @@
 """The page around a study: its views, its controls on the left and its answer on the right."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from html import escape
 from pathlib import Path
 from typing import Any, Generic, NamedTuple
@@ -8,10 +8,9 @@ from typing import Any, Generic, NamedTuple
 import streamlit as st
 
 from engine.common.errors import JoinlabError
-from visualizer.app import chrome
-from visualizer.app.views.study.address import Own, Study
-from visualizer.app.views.study.drawing import open_clicked_run
+from visualizer.app import address, chrome
 from visualizer.app.views.study.screen import watch_screen
+from visualizer.app.views.study.settings import Own, Study
 from visualizer.app.views.widgets import show_refusal
 
 
@@ -19,24 +18,32 @@ class View(NamedTuple, Generic[Own]):
     title: str
     controls: Callable[[Study[Own]], None]
     show: Callable[[Study[Own]], None]
+    # The scenario's options that the view sets for itself, or has no use for. Any other that is in
+    # force is shown, by a control or by a button that clears it.
+    ignores: Collection[str] = ()
 
 
 def show_page(
     own: type[Own], opening: Callable[[Own], Mapping[str, Any]], views: Mapping[str, View[Own]]
 ) -> None:
     """Only the chosen view is worked out. `own` has a field `view`."""
-    open_clicked_run()
-    chrome.resuming_top_bar(own.__name__)
+    with chrome.top_bar():
+        chrome.start_again_button()
     st.html(Path(__file__).with_name("study.css"))
     watch_screen()
-    study = Study(own, opening)
+    try:
+        study = Study(own, opening, {name: view.ignores for name, view in views.items()})
+    except JoinlabError:
+        address.mark_broken()
+        raise
     chosen = study.value("view")
     titles = {name: view.title for name, view in views.items()}
     look: dict[str, Any] = {"required": True, "label_visibility": "collapsed", "wrap": True}
-    study.choice(st.segmented_control, "view", "View", titles, **look)
+    study.choice("view", "View", titles, st.segmented_control, **look)
     row = st.container(horizontal=True, wrap=False, gap="medium", key="study")
     with row.container(width=230, gap="xsmall", key="study-controls"):
         views[chosen].controls(study)
+        study.the_rest()
         show_refusal()
     with row.container(gap="xsmall", key="study-answer"):
         try:

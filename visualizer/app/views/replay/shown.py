@@ -1,4 +1,4 @@
-"""The address bar holds the Replay page's scenario. The player adds the step."""
+"""The scenario that the Replay page shows, to and from its address. The player adds the step."""
 
 from typing import Any
 
@@ -8,8 +8,8 @@ from engine.common.errors import JoinlabError
 from engine.files.links import fits_in_link, from_link, option_parameters, to_link
 from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
-from visualizer.app import chrome
-from visualizer.app.views.widgets import refuse
+from visualizer.app import address
+from visualizer.app.views.widgets import Changes
 from visualizer.scene.window import Request
 
 DEFAULT = Scenario()
@@ -19,9 +19,7 @@ _TABLES_ELSEWHERE = "uploaded"
 
 def read() -> tuple[Scenario, int]:
     """The scenario, and the step at which to open it."""
-    if not st.query_params:
-        st.query_params.from_dict(_parameters(last_shown(), 0))
-    parameters = st.query_params.to_dict()
+    parameters = address.parameters()
     tables = st.session_state.get("replay-tables", {})
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
     if digests is not None and digests not in tables:
@@ -43,18 +41,17 @@ def use(scenario: Scenario, step: int = 0) -> None:
 
 def restore(scenario: Scenario, step: int) -> None:
     """Show a saved scenario even if it cannot run, so that its tables or options can be mended."""
-    st.query_params.from_dict(_parameters(scenario, step))
-    st.session_state["replay-starts"] = st.session_state.get("replay-starts", 0) + 1
+    address.go(_parameters(scenario, step))
 
 
 def open_replay(scenario: Scenario, step: int = 0) -> None:
-    """From another page."""
-    chrome.switch_page("replay", _parameters(scenario, step))
+    """For a callback on another page."""
+    address.go(_parameters(scenario, step), "replay")
 
 
 def with_awaited_settings(scenario: Scenario, step: int) -> tuple[Scenario, int]:
     """Tables that the address was waiting for get its settings and its step back."""
-    parameters = st.query_params.to_dict()
+    parameters = address.parameters()
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
     if digests == _digests(scenario) and digests not in st.session_state.get("replay-tables", {}):
         return from_link(parameters, scenario.inputs), _step(parameters)
@@ -72,17 +69,21 @@ def last_own() -> Scenario | None:
     return scenario
 
 
-def change(scenario: Scenario, **changes: object) -> None:
-    """For a control's callback."""
+def change(changes: Changes) -> None:
+    """Changes that name `inputs` bring other data, so of the old settings only the book stays."""
     try:
-        use(scenario.changed(**changes))
-    except JoinlabError as error:
-        refuse(error)
+        before = read()[0]
+    except JoinlabError:  # the controls then show the default
+        before = DEFAULT
+    if "inputs" in changes:
+        use(Scenario(**{**changes, "book": before.given().get("book")}))
+    elif changes:
+        use(before.changed(**changes))
 
 
 def identity(scenario: Scenario) -> str:
     """Differs whenever the player should start again."""
-    return f"{hash(scenario)}:{st.session_state.get('replay-starts', 0)}"
+    return f"{hash(scenario)}:{address.entry()}"
 
 
 def _step(parameters: dict[str, Any]) -> int:
