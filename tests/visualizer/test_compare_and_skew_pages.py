@@ -40,8 +40,13 @@ def parameters(page):
     return dict(parse_qsl(urlsplit(page.url).query))
 
 
+def field(page, label):
+    """A field that has been replaced stays for a moment, hidden."""
+    return page.get_by_label(label, exact=True).filter(visible=True)
+
+
 def enter(page, label, text):
-    page.get_by_label(label, exact=True).fill(text)
+    field(page, label).fill(text)
     page.keyboard.press("Enter")
 
 

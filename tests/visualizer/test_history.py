@@ -9,7 +9,13 @@ from playwright.sync_api import expect
 import engine
 from lessons.practice import Exercise
 from tests.browser import far_away
-from tests.visualizer.test_compare_and_skew_pages import click_mark, enter, parameters, settled
+from tests.visualizer.test_compare_and_skew_pages import (
+    click_mark,
+    enter,
+    field,
+    parameters,
+    settled,
+)
 from tests.visualizer.test_replay_page import expect_step, open_replay
 from visualizer.app.address import PAGES
 
@@ -26,10 +32,6 @@ def follow(page, name):
 
 def entries(page):
     return page.evaluate("history.length")
-
-
-def field(page, label):
-    return page.get_by_label(label, exact=True)
 
 
 def choose(page, label, option):

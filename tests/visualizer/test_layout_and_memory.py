@@ -23,7 +23,7 @@ def is_on_screen(page, locator):
 )
 def test_settings_outlast_a_visit_to_another_page(app, page, name, label):
     page.goto(f"{app}/{name.lower()}?r-pages=60&s-pages=40&memory=13")
-    memory = page.locator(f"input[aria-label='{label}']")
+    memory = page.locator(f"input[aria-label='{label}']:visible")
     expect(memory).to_have_value("13")
     page.get_by_role("link", name="Practice").click()
     expect(memory).to_have_count(0)

@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 
 from engine.common.options import link_parameters
 from engine.runs.scenario import Scenario
-from tests.visualizer.test_compare_and_skew_pages import SMALL, enter, parameters, settled
-from tests.visualizer.test_history import choose, field
+from tests.visualizer.test_compare_and_skew_pages import SMALL, enter, field, parameters, settled
+from tests.visualizer.test_history import choose
 from visualizer.app.views import compare, skew
 
 # Every option but those that name other data, each with a value that no view opens on.
