@@ -174,6 +174,15 @@ def test_quick_actions_on_a_slow_network_keep_their_order(distant, page):
     assert parameters(page)["memory"] == "6"
 
 
+def test_a_change_that_takes_long_is_not_lost_to_the_next(app, page):
+    open_replay(page, app, "r-pages=8&s-pages=6&rows-per-page=100&memory=30")
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("tab", name="Data").click()
+    enter(page, "R, in pages", "4000")
+    enter(page, "S, in pages", "7")
+    expect(page).to_have_url(re.compile("r-pages=4000&s-pages=7"))
+
+
 def test_the_chosen_book_is_the_book_everywhere_but_in_a_link(app, page):
     book = page.get_by_role("combobox", name="Book")
     page.goto(f"{app}/cost")

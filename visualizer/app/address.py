@@ -9,7 +9,7 @@ a reply is on its way, and Streamlit's own pages and parameters add entries that
 - After Back or Forward, address.js reports where the browser has arrived.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -40,6 +40,8 @@ _RECENT = 5  # entries sent with each reply, as a reply that is overtaken never 
 
 @dataclass
 class _Held:
+    """A newer rerun can stop this one at any use of the session, so these methods make none."""
+
     token: str = field(default_factory=lambda: uuid4().hex[:8])  # tells this session from the last
     page: str = ""
     parameters: Parameters = field(default_factory=dict)
@@ -50,6 +52,30 @@ class _Held:
     awaits_book: bool = False
     is_broken: bool = False
     last: dict[str, Parameters] = field(default_factory=dict)  # where each page was left
+    watchers: dict[str, Callable[[], None]] = field(default_factory=dict)
+
+    def hold(self, new: Parameters) -> None:
+        self.parameters, self.is_broken = dict(new), False
+        self.links[self.actions] = link(self.page, new)
+        self.links.pop(self.actions - _RECENT, None)
+
+    def note_place(self) -> None:
+        if self.is_broken:
+            self.last.pop(self.page, None)
+        elif self.page != "lessons":  # whose link leads to the list of lessons
+            self.last[self.page] = dict(self.parameters)
+
+    def act(self, name: str, to: Parameters) -> None:
+        self.note_place()
+        self.page, self.actions, self.awaits_book = name, self.actions + 1, False
+        self.hold(to)
+
+    def arrive(self, name: str, given: Parameters) -> None:
+        self.note_place()
+        self.page, self.actions, self.links = name, 0, {}
+        # Any other link that names no book means the usual one, for everybody.
+        self.awaits_book = not given or (name == "lessons" and given.get("book") not in BOOKS)
+        self.hold({option_name(key): text for key, text in given.items()} or OPENINGS.get(name, {}))
 
 
 def page() -> str:
@@ -79,16 +105,13 @@ def change(changes: Mapping[str, object]) -> None:
 
 def go(to: Parameters, name: str | None = None) -> None:
     """One action, which may lead to another page. Outside a callback, call `st.rerun` next."""
-    held = _held()
-    _note_place()
-    held.page, held.actions, held.awaits_book = name or held.page, held.actions + 1, False
-    _hold(to)
+    _held().act(name or page(), to)
 
 
 def settle(on: Parameters) -> None:
     """Complete the address, in the same entry of the history."""
     if on != parameters():
-        _hold(on)
+        _held().hold(on)
         st.rerun()
 
 
@@ -99,6 +122,11 @@ def start_again() -> None:
 def link(name: str, at: Parameters | None = None) -> str:
     """Relative to any page. With no parameters, it leads to where that page was left."""
     return f"./{'' if name == PAGES[0] else name}?{urlencode(at or {})}".rstrip("?")
+
+
+def watch(name: str, catch_up: Callable[[], None]) -> None:
+    """Call this first in each rerun: a control's callback is lost if a newer rerun stops it."""
+    _held().watchers[name] = catch_up
 
 
 def mark_broken() -> None:
@@ -119,21 +147,20 @@ def sync() -> None:
     """Exchange news with the browser. Call before anything reads the address."""
     held = _held()
     reports = st.session_state.get(_MOUNT, {})
+    for catch_up in list(held.watchers.values()):
+        catch_up()
     if not held.page:
-        _arrive(_read(st.context.url or "")[0], st.query_params.to_dict())
+        held.arrive(_read(st.context.url or "")[0], st.query_params.to_dict())
     if report := _news(reports.get("arrived"), held.arrival):
-        _note_step(report)
-        _note_place()
+        held.arrive(*_read(report["href"]))
         held.arrival = report["number"]
-        _arrive(*_read(report["href"]))
     if report := _news(reports.get("followed"), held.followed):
-        _note_step(report)
-        _note_place()
-        held.followed = report["number"]
+        held.note_place()
         name, given = _read(report["href"])
-        go(given or held.last.get(name, _opening(name)) | {"book": book()}, name)
+        held.act(name, given or held.last.get(name, _opening(name)) | {"book": book()})
+        held.followed = report["number"]
     if held.awaits_book:
-        _hold(held.parameters | {"book": _stored_book()})
+        held.hold(held.parameters | {"book": _stored_book()})
     data = {
         "token": held.token,
         "arrival": held.arrival,
@@ -148,43 +175,18 @@ def sync() -> None:
 
 
 def _news(report: dict[str, Any] | None, known: int) -> dict[str, Any] | None:
-    is_news = report and report["token"] == _held().token and report["number"] > known
-    return report if is_news else None
+    """The report, if it is new. Its step then joins the address that is being left."""
+    if not report or report["token"] != _held().token or report["number"] <= known:
+        return None
+    if report["step"] and report["step"]["entry"] == entry():
+        _held().parameters["step"] = str(report["step"]["number"])
+    return report
 
 
 def _read(href: str) -> tuple[str, Parameters]:
     parts = urlsplit(href)
     name = parts.path.rstrip("/").rpartition("/")[2]
     return name if name in PAGES else PAGES[0], dict(parse_qsl(parts.query, keep_blank_values=True))
-
-
-def _note_step(report: dict[str, Any]) -> None:
-    if report["step"] and report["step"]["entry"] == entry():
-        _held().parameters["step"] = str(report["step"]["number"])
-
-
-def _note_place() -> None:
-    held = _held()
-    if held.is_broken:
-        held.last.pop(held.page, None)
-    elif held.page != "lessons":  # whose link leads to the list of lessons
-        held.last[held.page] = parameters()
-
-
-def _arrive(name: str, given: Parameters) -> None:
-    held = _held()
-    given = {option_name(key): text for key, text in given.items()}
-    held.page, held.actions, held.links = name, 0, {}
-    # Any other link that names no book means the usual one, for everybody.
-    held.awaits_book = not given or (name == "lessons" and not _known_book(given.get("book")))
-    _hold(given or _opening(name))
-
-
-def _hold(new: Parameters) -> None:
-    held = _held()
-    held.parameters, held.is_broken = dict(new), False
-    held.links[held.actions] = link(held.page, new)
-    held.links.pop(held.actions - _RECENT, None)
 
 
 def _opening(name: str) -> Parameters:

@@ -147,9 +147,10 @@ class Controls:
         def entered() -> None:
             new = st.session_state.get(key, held.value)
             if new != held.value and page == address.page():
-                held.value, held.was_used = new, True
                 self.apply(changes(new))
+                held.value, held.was_used = new, True
 
+        address.watch(name, entered)
         return value, {**look, "key": key, "on_change": entered}
 
 
