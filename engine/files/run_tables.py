@@ -34,7 +34,10 @@ def event_frames(run: Run) -> Iterator[pd.DataFrame]:
 
 def _as_text(events: pd.DataFrame) -> pd.DataFrame:
     """A file has one type for a column, and each window has its own categories."""
-    return events.astype(dict.fromkeys(events.select_dtypes("category"), "str"))
+    for name, column in events.select_dtypes("category").items():
+        texts = column.cat.categories.astype("str").array  # far quicker than casting each cell
+        events[name] = texts.take(column.cat.codes.to_numpy(), allow_fill=True)
+    return events
 
 
 def _check(what: str, count: int, limit: int) -> None:

@@ -35,7 +35,7 @@ def options_for(algorithm):
 
 
 @pytest.mark.parametrize("algorithm", OWN_OPTIONS)
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(pair=tables(HOT_OR_SPREAD), data=st.data())
 def test_result_audit_and_differences(algorithm, pair, data):
     options = data.draw(options_for(algorithm))

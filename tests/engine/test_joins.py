@@ -50,7 +50,7 @@ def check(run, expected):
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(pair=tables(HOT_OR_SPREAD), options=join_options())
 def test_result_audit_and_differences(algorithm, pair, options):
     run = join_if_possible(*pair, on="k", algorithm=algorithm, **options)

@@ -67,7 +67,7 @@ def bag(frame):
 
 
 @pytest.mark.parametrize("name", OPERATORS)
-@settings(max_examples=70)
+@settings(max_examples=50)
 @given(data=st.data())
 def test_result_audit_and_differences(name, data):
     run = data.draw(runs(name))

@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
@@ -55,8 +56,8 @@ def refused(limit, *words):
 
 
 def keys(name, values):
-    frame = pd.DataFrame({"k": values})
-    frame.to_csv(name, index=False) if name.endswith("csv") else frame.to_parquet(name)
+    write = pyarrow.csv.write_csv if name.endswith("csv") else pq.write_table
+    write(pa.Table.from_pandas(pd.DataFrame({"k": values})), name)
     return name
 
 

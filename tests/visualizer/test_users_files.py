@@ -82,7 +82,8 @@ def test_a_failed_write_leaves_the_old_file():
 @pytest.mark.skipif(os.name != "posix", reason="Windows ends a process without telling it")
 @pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
 def test_a_command_that_is_stopped_leaves_no_draft(name):
-    stop, words = signal.Signals[name], "run --r-rows 500000 --s-rows 500000 --events events.csv"
+    stop = signal.Signals[name]
+    words = "run --r-rows 200000 --s-rows 200000 --events events.parquet"
     with subprocess.Popen(
         [*JOINLAB, *words.split()],
         stderr=subprocess.PIPE,

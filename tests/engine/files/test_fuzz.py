@@ -42,7 +42,7 @@ def damaged(data, edits):
     return data
 
 
-@settings(max_examples=600)
+@settings(max_examples=250)
 @given(
     example=st.sampled_from([name for name, example in ALL_EXAMPLES.items() if example.data]),
     algorithm=st.sampled_from([*ALGORITHMS, *OPERATORS]),

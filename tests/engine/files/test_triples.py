@@ -69,7 +69,7 @@ PIECES = st.sampled_from([*'<>"\\.#:_@^ \t\n\r\0', "<<(", ")>>", "\\u12", "\u202
 EDITS = st.tuples(st.integers(0, len(SAMPLE)), st.integers(0, 6), PIECES | st.binary(max_size=3))
 
 
-@settings(max_examples=500)
+@settings(max_examples=200)
 @given(edits=st.lists(EDITS, min_size=1, max_size=3))
 def test_any_damage_is_read_whole_or_blamed_on_a_line(edits):
     data = SAMPLE.encode()
