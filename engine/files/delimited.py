@@ -95,8 +95,9 @@ def _rows(text: str, mark: str, source: str, reading: ReadOptions) -> Iterator[l
                     doubt = f"{source}, line {line + 1} has a quote that closes on a later line"
                     raise ask(f"{doubt}, though each line could be a row.", "quotes", _QUOTES)
             yield row
-            yield from [[]] * more
-            line, width = reader.line_num, len(row) or width
+            if more:
+                yield from [[]] * more
+            line, width = line + 1 + more, len(row) or width
     except csv.Error as error:
         place, most = f"{source}, line {line + 1}", csv.field_size_limit()
         if "limit" in str(error) and reader.line_num == line + 1:
