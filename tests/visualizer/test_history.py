@@ -201,3 +201,45 @@ def test_the_chosen_book_is_the_book_everywhere_but_in_a_link(app, page):
         page.goto(f"{app}/{link}")
         at_rest(page)
         expect(book).to_have_value(re.compile(title))
+
+
+def test_back_restores_a_race_and_its_headings_name_a_shared_hash(app, page):
+    page.goto(f"{app}/compare?view=race&hash=poor")
+    status = page.locator(".race .status").first
+    expect(page.locator(".race h2")).to_contain_text(["hash poor", "hash poor"])
+    for _ in range(2):
+        page.get_by_role("button", name="Forward").click()
+    expect(status).to_contain_text("3 of")
+    follow(page, "cost")
+    expect(page.locator(".cost-heading")).to_be_visible()
+    page.go_back()
+    expect(status).to_contain_text("3 of")
+    enter(page, "First run's frames", "7")
+    expect(status).to_contain_text("1 of")
+
+
+def test_back_returns_to_the_place_in_a_lesson(app, page):
+    page.goto(f"{app}/lessons?lesson=05-grace-hash-join")
+    expect(page.locator(".joinlab").first).to_be_visible()
+    at_rest(page)
+    main = page.get_by_test_id("stMain")
+    main.evaluate("main => main.scrollTo(0, 300)")
+    expect(main).to_have_js_property("scrollTop", 300)
+    page.locator(".st-key-top-bar").get_by_role("link", name="Cost").dispatch_event("click")
+    expect(page.locator(".cost-heading")).to_be_visible()
+    expect(main).to_have_js_property("scrollTop", 0)
+    page.go_back()
+    expect(main).to_have_js_property("scrollTop", 300)
+
+
+def test_the_pace_and_the_keys_outlast_a_visit_and_a_choice(app, page):
+    open_replay(page, app, "example=first-spill")
+    page.get_by_label("Speed").select_option("5")
+    follow(page, "cost")
+    expect(page.locator(".cost-heading")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_label("Speed")).to_have_value("5")
+    choose(page, "Algorithm", "Hybrid hash")
+    expect(page.locator(".code h2")).to_contain_text("Hybrid")
+    page.keyboard.press("ArrowRight")
+    expect_step(page, 1)

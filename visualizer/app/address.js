@@ -10,6 +10,9 @@ function createKeeper() {
   let written = { actions: 0 }; // the latest of Python's addresses that is in the history
   let step = null; // where the player is, and for which entry of the history
   let entry = null, timer = null;
+  const scrolled = new Map(); // how far down each address was left
+  let here = location.href, scrolling = null;
+  const main = () => document.querySelector("[data-testid=stMain]");
 
   const query = (href) => new URL(href, location).searchParams;
   const report = (kind, number, href) => send(kind, { token: known.token, number, href, step });
@@ -22,6 +25,18 @@ function createKeeper() {
     const sorted = (href) => String([...query(href)].sort());
     const moves = address.pathname !== location.pathname || sorted(address) !== sorted(location);
     history[isNewEntry && moves ? "pushState" : "replaceState"](null, "", address);
+    here = location.href;
+  }
+
+  // A page grows as its parts arrive, so this holds on for a while, or until the visitor acts.
+  function scrollBack(top, tries = 30) {
+    main().scrollTo(0, top);
+    if (tries) scrolling = setTimeout(scrollBack, 100, top, tries - 1);
+  }
+
+  function leave() {
+    clearTimeout(scrolling);
+    scrolled.set(here, main().scrollTop);
   }
 
   function writeStep() {
@@ -40,7 +55,8 @@ function createKeeper() {
     report("arrived", ++arrival, `${location.pathname}?${new URLSearchParams(ours)}`);
   }
 
-  window.addEventListener("popstate", arrive);
+  window.addEventListener("popstate", () => (leave(), arrive()));
+  for (const act of ["wheel", "pointerdown", "keydown"]) window.addEventListener(act, () => clearTimeout(scrolling), true);
   window.addEventListener("joinlab-step", ({ detail }) => {
     step = detail;
     timer ??= setTimeout(writeStep, 100); // once the step is on screen
@@ -52,6 +68,7 @@ function createKeeper() {
     if (page !== "" && !known.pages.includes(page)) return;
     event.preventDefault();
     event.stopPropagation();
+    leave();
     report("followed", ++followed, href);
   }, { capture: true });
 
@@ -62,12 +79,13 @@ function createKeeper() {
     if (isNewSession) return arrive();
     if (data.arrival !== arrival) return; // the visitor has moved on since
     if (data.entry !== entry) writeStep();
+    if (!entry && scrolled.get(location.href)) scrollBack(scrolled.get(location.href));
     for (const [actions, href] of data.links) {
       if (actions < written.actions || (actions === written.actions && href === written.href)) continue;
       write(href, actions > written.actions);
       written = { actions, href };
     }
     entry = data.entry;
-    if (hasFollowed) document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+    if (hasFollowed) main().scrollTo(0, 0);
   };
 }

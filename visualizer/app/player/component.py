@@ -53,13 +53,14 @@ def excerpt(run: Run, key: str, identity: str, steps: range, step: int, **option
 
 
 @st.fragment
-def race(scenarios: Sequence[Scenario], names: Sequence[str]) -> None:
+def race(scenarios: Sequence[Scenario], names: Sequence[str], stop: int, entry: str) -> None:
     with showing_errors():
         runs: list[Run] = []
         for scenario in scenarios:
             runs.append(BUDGET.run(scenario, beside=runs))
-        identity, data = str(hash(tuple(scenarios))), {"overview": racing.overview(runs, names)}
-        _mount(_RACE, "race", identity, 0, runs, lambda at: _text(racing.window(runs, at)), data)
+        identity = f"{hash(tuple(scenarios))}:{entry}"
+        data = {"overview": racing.overview(runs, names), "options": {"entry": entry}}
+        _mount(_RACE, "race", identity, stop, runs, lambda at: _text(racing.window(runs, at)), data)
 
 
 def _mount(

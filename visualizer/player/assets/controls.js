@@ -5,6 +5,7 @@ import { createTimeline } from "./timeline.js";
 export const JUMPS = ["spill", "collision", "match"];
 const UNITS = ["event", "page", "phase"];
 const SPEEDS = [1, 2, 5, 15, 60];
+const lastPace = { unit: UNITS[0], speed: SPEEDS[0] }; // outlives a player, for a visitor who comes back
 
 export function createControls({ go, advance, move, toggle, setUnit, setSpeed, rest }, compact) {
   const timeline = createTimeline(go);
@@ -24,10 +25,15 @@ export function createControls({ go, advance, move, toggle, setUnit, setSpeed, r
     play,
     button("▶", "Forward (→)", () => advance(1)),
     button("▶|", "To the end (End)", () => go(Infinity)));
-  const units = menu("Move by", UNITS.map((unit) => [unit, `by ${unit}`]), setUnit, rest);
+  const units = menu("Move by", UNITS.map((unit) => [unit, `by ${unit}`]), (unit) => setUnit((lastPace.unit = unit)), rest);
+  const speeds = speedMenu(SPEEDS, (speed) => setSpeed((lastPace.speed = speed)), rest);
+  if (!compact) {
+    setUnit((units.value = lastPace.unit));
+    setSpeed((speeds.value = lastPace.speed));
+  }
   const pace = [
     units,
-    speedMenu(SPEEDS, setSpeed, rest),
+    speeds,
     element("div", { class: "group jumps" }, element("span", {}, "Next"), ...jumps),
   ];
   const parts = compact ? [timeline.root] : [...pace, timeline.root, stepBox];

@@ -2,10 +2,13 @@
 // arrives. See component.py. Returns whether a new run was loaded.
 
 export function feed({ data, parentElement: host, setStateValue }, create) {
-  const kept = Object.assign((host.joinlab ??= {}), { setStateValue });
+  const kept = Object.assign((host.joinlab ??= {}), { setStateValue, entry: data.options.entry });
   const isNew = kept.identity !== data.identity;
   if (!isNew && kept.window === data.window) return false;
-  kept.player ??= create((request) => kept.setStateValue("request", { ...request, identity: kept.identity }));
+  const request = (asked) => kept.setStateValue("request", { ...asked, identity: kept.identity });
+  // The address has one owner, visualizer/app/address.js, which listens for this.
+  const tell = ({ step }) => window.dispatchEvent(new CustomEvent("joinlab-step", { detail: { entry: kept.entry, number: step } }));
+  kept.player ??= create(request, kept.entry ? tell : undefined);
   Object.assign(kept, { identity: data.identity, window: data.window });
   const scene = JSON.parse(data.window);
   if (isNew) kept.player.load(data.overview, scene);

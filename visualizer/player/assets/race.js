@@ -8,9 +8,9 @@ import { createTransport } from "./transport.js";
 
 const SPEEDS = [2, 5, 15, 30];
 
-export const render = (component) => feed(component, (request) => createRace(component.parentElement, request));
+export const render = (component) => feed(component, (request, onStep) => createRace(component.parentElement, request, onStep));
 
-function createRace(host, request) {
+function createRace(host, request, onStep) {
   const root = element("div", { class: "joinlab race" });
   const { cursor, clock, controls, rest, setSpeed, keys } = createTransport(root, { request, show, compact: true });
   controls.root.firstChild.after(speedMenu(SPEEDS, setSpeed, rest));
@@ -36,6 +36,7 @@ function createRace(host, request) {
     const stop = scene.stops[index];
     lanes.forEach((lane, nth) => lane.show(scene.lanes[nth], index));
     controls.show({ ...stop, phase: `I/Os: ${number(stop.io)}` });
+    onStep(stop);
   }
 
   listenForKeys(root, (key) => keys[key]);

@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 
 from engine.common.limits import MAX_MEMORY
-from engine.common.options import link_parameters
+from engine.common.options import link_parameters, option_name
+from visualizer.app import address
 from visualizer.app.player.component import race
 from visualizer.app.views.compare.controls import TITLES, Compare, data, stored
 from visualizer.app.views.compare.options import MAX_FILTER_BITS
@@ -32,9 +33,10 @@ def controls(study: Compare) -> None:
 def show(study: Compare) -> None:
     look_for("Both runs move pages at one rate. Press Play: what does only the loser move?")
     first, second = lanes = _lanes(study)
-    differing = [name for name in SETTINGS[2:] if first[name] != second[name]]
+    given = address.parameters()
+    named = [n for n in SETTINGS[2:] if first[n] != second[n] or option_name(n) in given]
     scenarios = [study.scenario.changed(**lane) for lane in lanes]
-    race(scenarios, [_name(lane, differing) for lane in lanes])
+    race(scenarios, [_name(lane, named) for lane in lanes], address.step(), address.entry())
 
 
 def _lanes(study: Compare) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -44,7 +46,7 @@ def _lanes(study: Compare) -> tuple[dict[str, Any], dict[str, Any]]:
     return first, first | {name: value for name, value in rival.items() if value is not None}
 
 
-def _name(lane: dict[str, Any], differing: list[str]) -> str:
-    others = link_parameters({name: lane[name] for name in differing})
+def _name(lane: dict[str, Any], named: list[str]) -> str:
+    others = link_parameters({name: lane[name] for name in named})
     words = [TITLES[lane["algorithm"]], f"M = {lane['memory']:,}"]
     return ", ".join(words + [f"{name} {value}" for name, value in others.items()])

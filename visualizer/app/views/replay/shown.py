@@ -1,7 +1,5 @@
 """The scenario that the Replay page shows, to and from its address. The player adds the step."""
 
-from typing import Any
-
 import streamlit as st
 
 from engine.common.errors import JoinlabError
@@ -10,7 +8,6 @@ from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
 from visualizer.app import address
 from visualizer.app.views.widgets import Changes
-from visualizer.scene.window import Request
 
 DEFAULT = Scenario()
 # Marks an address whose tables are too large for it, and lie in the visitor's session instead.
@@ -30,7 +27,7 @@ def read() -> tuple[Scenario, int]:
     scenario = st.session_state["replay-scenario"] = from_link(parameters, tables.get(digests, ()))
     if scenario.inputs:
         st.session_state["replay-own"] = scenario
-    return scenario, _step(parameters)
+    return scenario, address.step()
 
 
 def use(scenario: Scenario, step: int = 0) -> None:
@@ -54,7 +51,7 @@ def with_awaited_settings(scenario: Scenario, step: int) -> tuple[Scenario, int]
     parameters = address.parameters()
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
     if digests == _digests(scenario) and digests not in st.session_state.get("replay-tables", {}):
-        return from_link(parameters, scenario.inputs), _step(parameters)
+        return from_link(parameters, scenario.inputs), address.step()
     return scenario, step
 
 
@@ -84,10 +81,6 @@ def change(changes: Changes) -> None:
 def identity(scenario: Scenario) -> str:
     """Differs whenever the player should start again."""
     return f"{hash(scenario)}:{address.entry()}"
-
-
-def _step(parameters: dict[str, Any]) -> int:
-    return Request(step=parameters.get("step", 0)).step
 
 
 def _digests(scenario: Scenario) -> str:

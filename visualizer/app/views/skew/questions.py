@@ -100,11 +100,13 @@ def show_reuse(study: Skew) -> None:
     found = partitions(scenario)
     changes = skew.reuse_sweep(scenario, found.point.pages[found.point.build])
     *_, fresh, reused = sweep(scenario, changes, partial(reused_hash, found))
+    new = f"With a new hash at each level it takes {fresh.io:,} and {fresh.counts['compare']:,}."
+    if (fresh.io, fresh.counts) == (reused.io, reused.counts):
+        new = "A new hash at each level changes nothing here."
     finding(
         f"In {reused.scenario.memory:,} frames, reusing h1 takes {counted(reused.io, 'I/O')} and "
-        f"{counted(reused.counts['compare'], 'comparison')}, against {fresh.io:,} and "
-        f"{fresh.counts['compare']:,}. Where a partition only just overflows, a few chunks can "
-        "cost less I/O than another split."
+        f"{counted(reused.counts['compare'], 'comparison')}. {new} Where a partition only just "
+        "overflows, a few chunks can cost less I/O than another split."
     )
 
 

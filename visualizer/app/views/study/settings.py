@@ -74,6 +74,8 @@ class Study(Controls, Generic[Own]):
     def the_rest(self) -> None:
         """Call last, for what a link or another view has set."""
         self.in_view.update(self._ignored[self.value("view")])
+        if self.scenario.book != address.USUAL_BOOK:  # it comes along from other pages
+            st.caption(f"Book: {BOOK_TITLES[self.scenario.book]}")
         self.others(self.scenario, lambda name: self._read(address.changed({name: None}))[0])
 
     def _read(self, parameters: dict[str, str]) -> tuple[Scenario, Own]:
@@ -92,4 +94,4 @@ class Study(Controls, Generic[Own]):
     def _write(self, changes: Changes) -> None:
         """A change that no scenario could follow is refused, and the page stays as it was."""
         self._read(address.changed(changes))
-        address.change(changes)
+        address.change({**changes, "step": None})  # a changed race starts again
