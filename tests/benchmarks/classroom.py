@@ -49,8 +49,8 @@ def own_scenario(number, dice):
 
 
 async def rerun(socket, message, tally, number):
-    """Send one interaction and read the page that comes back. Returns its player."""
-    start, player = time.perf_counter(), None
+    """Send one interaction and read the page that comes back. Returns its components by key."""
+    start, components = time.perf_counter(), {}
     await socket.send(message.SerializeToString())
     while True:
         raw = await socket.recv()
@@ -58,13 +58,21 @@ async def rerun(socket, message, tally, number):
         reply = ForwardMsg.FromString(raw)
         kind = reply.delta.new_element.WhichOneof("type")
         tally.errors += kind in ("exception", "alert")
-        if kind == "bidi_component" and reply.delta.new_element.bidi_component.id.endswith(
-            "replay"
-        ):
-            player = reply.delta
+        if kind == "bidi_component":
+            components[reply.delta.new_element.bidi_component.id.rpartition("-")[2]] = reply.delta
         if reply.HasField("script_finished"):
             tally.waits.append(1000 * (time.perf_counter() - start))
-            return player
+            return components
+
+
+def data_of(component):
+    data = json.loads(component.new_element.bidi_component.json)
+    return json.loads(data) if isinstance(data, str) else data
+
+
+def tell(state, component, **value):
+    name = component.new_element.bidi_component.id
+    state.widget_states.widgets.add(id=name, json_value=json.dumps(value))
 
 
 async def visit(address, number, tally, until, scenario=own_scenario, pause=PAUSE):
@@ -72,22 +80,28 @@ async def visit(address, number, tally, until, scenario=own_scenario, pause=PAUS
     await asyncio.sleep(dice.uniform(0, pause[1]))
     stream = f"ws{address.removeprefix('http')}/_stcore/stream"
     async with connect(stream, max_size=None, ping_interval=None) as socket:
-        player = None
+        page = {}
         while time.monotonic() < until:
             message = BackMsg()
             state = message.rerun_script
-            if player is None or dice.random() < 0.3 or not pause[0]:
-                query = urlencode(to_link(scenario(number, dice)))
+            if not page:
+                state.query_string = urlencode(to_link(scenario(number, dice)))
+            elif dice.random() < 0.3 or not pause[0]:  # another run, as a link leads to one
+                data, href = (
+                    data_of(page["address"]),
+                    "./?" + urlencode(to_link(scenario(number, dice))),
+                )
+                link = {"token": data["token"], "number": data["followed"] + 1, "href": href}
+                tell(state, page["address"], followed=link | {"step": None})
             else:  # a jump, as the player asks for one
-                data = json.loads(player.new_element.bidi_component.json)
-                data = json.loads(data) if isinstance(data, str) else data
+                data = data_of(player := page["replay"])
                 step = dice.randrange(data["overview"]["steps"])
                 request = {"step": step, "identity": data["identity"], "ahead": dice.random() < 0.5}
-                component, value = player.new_element.bidi_component.id, {"request": request}
-                state.widget_states.widgets.add(id=component, json_value=json.dumps(value))
+                tell(state, player, request=request)
                 state.fragment_id = player.fragment_id
-            state.query_string = query
-            player = await rerun(socket, message, tally, number)
+            before, page = page, page | await rerun(socket, message, tally, number)
+            if before and not state.fragment_id:
+                assert data_of(page["replay"])["identity"] != data_of(before["replay"])["identity"]
             await asyncio.sleep(dice.uniform(*pause))
 
 

@@ -100,7 +100,10 @@ async def open_page(address, page, parameters):
         return time.perf_counter() - start, refusal
     stream = f"ws{address.removeprefix('http')}/_stcore/stream"
     async with connect(stream, max_size=None, ping_interval=None, open_timeout=None) as socket:
-        asked = {"page_name": page, "query_string": urlencode(parameters)}
+        asked = {
+            "context_info": {"url": f"{address}/{page}"},
+            "query_string": urlencode(parameters),
+        }
         await socket.send(BackMsg(rerun_script=asked).SerializeToString())
         async for raw in socket:
             reply = ForwardMsg.FromString(raw)

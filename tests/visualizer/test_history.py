@@ -28,6 +28,7 @@ def distant(app):
 
 def follow(page, name):
     page.locator(".st-key-top-bar").get_by_role("link", name=name.title()).click()
+    page.wait_for_url(re.compile(rf"/{name.removeprefix(PAGES[0])}(\?|$)"))
 
 
 def entries(page):
@@ -226,6 +227,7 @@ def test_back_returns_to_the_place_in_a_lesson(app, page):
     main.evaluate("main => main.scrollTo(0, 300)")
     expect(main).to_have_js_property("scrollTop", 300)
     page.locator(".st-key-top-bar").get_by_role("link", name="Cost").dispatch_event("click")
+    page.wait_for_url("**/cost?*")
     expect(page.locator(".cost-heading")).to_be_visible()
     expect(main).to_have_js_property("scrollTop", 0)
     page.go_back()
