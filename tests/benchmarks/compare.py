@@ -30,7 +30,7 @@ MEMORY, R_PAGES = "Memory M, frames", "R, pages"
 # The view, the control, values that no earlier case has run, and what the new chart then holds.
 CHANGES = [
     ("compare", MEMORY, range(60, 67), "in {} frames"),
-    ("compare?view=memory", R_PAGES, range(901, 908), "R = {} and"),
+    ("compare?view=memory", R_PAGES, range(901, 908), "R = {} pages"),
     ("compare?view=size", MEMORY, range(70, 77), "in {} frames"),
     ("compare?view=map", R_PAGES, range(911, 918), "R has {} pages"),
     ("skew", MEMORY, range(23, 30), "fits in memory: {less_two} pages"),

@@ -74,7 +74,8 @@ class Study(Controls, Generic[Own]):
     def the_rest(self) -> None:
         """Call last, for what a link or another view has set."""
         self.in_view.update(self._ignored[self.value("view")])
-        if self.scenario.book != address.USUAL_BOOK:  # it comes along from other pages
+        # The book comes along from other pages, and its control lies under More.
+        if "book" in self.in_view and self.scenario.book != address.USUAL_BOOK:
             st.caption(f"Book: {BOOK_TITLES[self.scenario.book]}")
         self.others(self.scenario, lambda name: self._read(address.changed({name: None}))[0])
 
