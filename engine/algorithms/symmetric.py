@@ -50,6 +50,7 @@ SYMMETRIC = Algorithm(
     "What does not fit is spilled, and joined at the end.",
     example="two-streams",
     execute=symmetric,
+    row_bytes=320,
     pseudocode="""
 make a table for R, and for S     # plan
 for each row of R or S:           # stream
