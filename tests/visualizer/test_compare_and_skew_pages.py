@@ -16,7 +16,8 @@ SMALL = "r-pages=60&s-pages=40&memory=12"
 
 
 def settled(page):
-    expect(page.locator(".finding")).to_be_visible(timeout=90_000)
+    # The last view's finding stays until the rerun ends, so there may be two for a moment.
+    expect(page.locator(".finding:visible")).to_have_count(1, timeout=90_000)
     expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(1)  # the old chart lingers a moment
     expect(page.locator(".legend").last).to_be_visible()
