@@ -23,7 +23,6 @@ from engine.common.options import link_parameters, option_name
 from engine.costs.books import BOOKS
 from engine.runs.scenario import Scenario
 from visualizer.app import progress
-from visualizer.scene.window import Request
 
 Parameters = dict[str, str]
 
@@ -85,12 +84,6 @@ def page() -> str:
 
 def parameters() -> Parameters:
     return dict(_held().parameters)
-
-
-def step() -> int:
-    """Where the page's player or race opens."""
-    given: dict[str, Any] = parameters()
-    return Request(step=given.get("step", 0)).step
 
 
 def entry() -> str:

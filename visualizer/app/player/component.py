@@ -14,6 +14,7 @@ from pydantic_core import to_json
 from engine.runs.memory_budget import BUDGET, RunSource
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
+from visualizer.app import address
 from visualizer.app.chrome import showing_errors
 from visualizer.app.player.mounting import component, plotly_address
 from visualizer.scene import race as racing
@@ -26,6 +27,12 @@ _RACE = "race.js", "player.css", "race.css"
 
 # A class opens the same link, so a run keeps the window at which it was last opened.
 _openings: WeakKeyDictionary[Run, tuple[Request, str]] = WeakKeyDictionary()
+
+
+def opening_step() -> int:
+    """Where the address says that the page's player or race opens."""
+    given: dict[str, Any] = address.parameters()
+    return Request(step=given.get("step", 0)).step
 
 
 @st.fragment

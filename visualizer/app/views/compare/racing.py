@@ -7,7 +7,7 @@ import streamlit as st
 from engine.common.limits import MAX_MEMORY
 from engine.common.options import link_parameters, option_name
 from visualizer.app import address
-from visualizer.app.player.component import race
+from visualizer.app.player.component import opening_step, race
 from visualizer.app.views.compare.controls import TITLES, Compare, data, stored
 from visualizer.app.views.compare.options import MAX_FILTER_BITS
 from visualizer.app.views.study.page import look_for
@@ -36,7 +36,7 @@ def show(study: Compare) -> None:
     given = address.parameters()
     named = [n for n in SETTINGS[2:] if first[n] != second[n] or option_name(n) in given]
     scenarios = [study.scenario.changed(**lane) for lane in lanes]
-    race(scenarios, [_name(lane, named) for lane in lanes], address.step(), address.entry())
+    race(scenarios, [_name(lane, named) for lane in lanes], opening_step(), address.entry())
 
 
 def _lanes(study: Compare) -> tuple[dict[str, Any], dict[str, Any]]:

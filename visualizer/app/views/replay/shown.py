@@ -7,6 +7,7 @@ from engine.files.links import fits_in_link, from_link, option_parameters, to_li
 from engine.runs.memory_budget import BUDGET
 from engine.runs.scenario import Scenario
 from visualizer.app import address
+from visualizer.app.player.component import opening_step
 from visualizer.app.views.widgets import Changes
 
 DEFAULT = Scenario()
@@ -27,7 +28,7 @@ def read() -> tuple[Scenario, int]:
     scenario = st.session_state["replay-scenario"] = from_link(parameters, tables.get(digests, ()))
     if scenario.inputs:
         st.session_state["replay-own"] = scenario
-    return scenario, address.step()
+    return scenario, opening_step()
 
 
 def use(scenario: Scenario, step: int = 0) -> None:
@@ -51,7 +52,7 @@ def with_awaited_settings(scenario: Scenario, step: int) -> tuple[Scenario, int]
     parameters = address.parameters()
     digests = parameters.pop(_TABLES_ELSEWHERE, None)
     if digests == _digests(scenario) and digests not in st.session_state.get("replay-tables", {}):
-        return from_link(parameters, scenario.inputs), address.step()
+        return from_link(parameters, scenario.inputs), opening_step()
     return scenario, step
 
 
