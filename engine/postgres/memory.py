@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, floor
 
 from engine.common.errors import JoinlabError
@@ -75,7 +76,7 @@ def memory_of(plan: Plan, joins: Sequence[HashJoin], work_mem: str, multiplier: 
     factors = (read_multiplier(multiplier),) if multiplier else DEFAULT_MULTIPLIERS
     modelled = [join for join in joins if join.is_modelled]
     seen = [(join.sizes(plan.from_18), join.table) for join in modelled if join.table]
-    sizes = _implied(seen) if seen else []
+    sizes = _implied(tuple(seen)) if seen else []
     implied = _span(sizes[0], sizes[-1]) if sizes else None
     if kb is None:
         # The default if that will do, and otherwise the roundest size that would.
@@ -121,7 +122,8 @@ def _as_planned(seen: Seen, memory: int) -> bool:
     return table.peak_kb * 1024 + table.buckets * BUCKET >= planned.allowed  # it was once full
 
 
-def _implied(seen: list[Seen]) -> list[int]:
+@lru_cache(maxsize=16)  # it takes most of an explanation's time, and no setting changes it
+def _implied(seen: tuple[Seen, ...]) -> list[int]:
     """The sizes in kB that agree with every join. Each further sign is heeded if some size fits."""
 
     def has_buckets(each: Seen, memory: int) -> bool:

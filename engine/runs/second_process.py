@@ -38,10 +38,10 @@ class SecondProcess:
         """Do a job on these scenarios in whichever process is free. Pickle has to send it."""
         return self._share(job, job, scenarios)
 
-    def on_run(self, job: Callable[[Run], Answer], run: Run) -> Answer:
-        """The same for a run that this process holds. The second one makes it again."""
-        there = partial(_on_new_run, job, run.scenario)
-        return self._share(partial(job, run), there, [run.scenario])
+    def on_runs(self, job: Callable[..., Answer], *runs: Run) -> Answer:
+        """The same for runs that this process holds. The second one makes them again."""
+        scenarios = [run.scenario for run in runs]
+        return self._share(partial(job, *runs), partial(_on_new_runs, job, scenarios), scenarios)
 
     def _share(
         self, here: Callable[[], Answer], there: Callable[[], Answer], scenarios: Iterable[Scenario]
@@ -78,8 +78,8 @@ def _is_light(scenario: Scenario) -> bool:
     )
 
 
-def _on_new_run(job: Callable[[Run], Answer], scenario: Scenario) -> Answer:
-    return job(execute(scenario))
+def _on_new_runs(job: Callable[..., Answer], scenarios: list[Scenario]) -> Answer:
+    return job(*map(execute, scenarios))
 
 
 def _attempt(job: Callable[[], Answer]) -> list[Answer]:

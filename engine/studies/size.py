@@ -1,7 +1,6 @@
 """Input size: a sweep of measured runs, and a map of the cheapest formula."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from engine.common.errors import JoinlabError
@@ -10,10 +9,12 @@ from engine.costs import Problem, solve
 from engine.runs.scenario import Scenario
 from engine.studies.memory import LEAST_MEMORY
 from engine.studies.points import Changes, Point, generated, log_spaced, measure
+from engine.studies.remembering import remembered
 
 MEASURED_SIZES = 12
 QUICK_ROWS = 200_000  # a sweep grows no further than this, unless its own inputs are larger
 MAP_COLUMNS, MAP_ROWS = 22, 16
+CELL_BYTES = 1_000
 # A tie goes to the first. The other two loops never beat the block loop.
 CONTENDERS = (
     *("classic", "grace", "hybrid", "simple", "sort-merge", "sort-merge-refined"),
@@ -77,7 +78,7 @@ class Map:
         return _row(problem, tuple(self.memories), self._contenders)
 
 
-@lru_cache(maxsize=512)
+@remembered(lambda cells: CELL_BYTES * len(cells))
 def _row(problem: Problem, memories: tuple[int, ...], contenders: tuple[str, ...]) -> list[Cell]:
     cells, given = [], problem.given()
     for memory in memories:

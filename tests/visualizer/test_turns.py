@@ -18,8 +18,10 @@ from engine.runs.scenario import Scenario
 from engine.runs.second_process import SecondProcess
 from engine.studies import remembering
 from engine.studies.points import Point, measure
+from engine.studies.size import Map
 from engine.tables.table import Table
 from visualizer.app import turns
+from visualizer.scene import race
 from visualizer.scene.window import Request, window_text
 
 STARTS_ONE = """
@@ -81,10 +83,21 @@ def test_only_small_runs_and_small_tables_go_there(second):
 @pytest.mark.parametrize("scenario", [Scenario(example="hot-key"), own_tables(9)])
 def test_a_run_is_drawn_and_measured_alike_there(second, scenario, monkeypatch):
     run, draw = execute(scenario), partial(window_text, request=Request(quiz=True))
-    assert json.loads(second.on_run(draw, run)) == json.loads(draw(run))
+    assert json.loads(second.on_runs(draw, run)) == json.loads(draw(run))
     monkeypatch.setattr(remembering, "SECOND_PROCESS", second)
     remembering.FIGURES.clear()
     assert measure(scenario) == Point.of(run)
+
+
+def test_a_race_and_a_map_are_alike_there(second, monkeypatch):
+    runs = [execute(Scenario(algorithm=name)) for name in ("grace", "hybrid")]
+    draw = partial(race.window_text, request=Request())
+    assert json.loads(second.on_runs(draw, *runs)) == json.loads(draw(*runs))
+    grid = Map(measure(Scenario(r_pages=40, s_pages=20)), index=True)
+    row = grid.row(10)
+    monkeypatch.setattr(remembering, "SECOND_PROCESS", second)
+    remembering.FIGURES.clear()
+    assert row and grid.row(10) == row
 
 
 def test_a_refusal_comes_back_as_it_was_made(second, monkeypatch):

@@ -32,7 +32,7 @@ def replay_json(replay: Replay, host: Host, place: tuple[int, ...], moves: str =
         else:
             stops, note = stops_of(run, replay.steps)
             draw = partial(_drawing, stops, replay.opens_at, bool(moves), bool(plots))
-            drawing = SECOND_PROCESS.on_run(draw, run)
+            drawing = SECOND_PROCESS.on_runs(draw, run)
     return {
         "drawing": host.keep_packed(drawing),
         "options": options,

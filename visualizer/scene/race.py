@@ -8,7 +8,7 @@ from engine.trace.events import IO
 from visualizer.scene.drawing.layout import CANVASES
 from visualizer.scene.scene import Json, picture
 from visualizer.scene.state.colours import colour
-from visualizer.scene.window import AHEAD, AT_ONCE, Request
+from visualizer.scene.window import AHEAD, AT_ONCE, Request, as_text
 
 MOST_STOPS = 600  # a longer race takes several I/Os to a stop
 WHOLE_RACE = 100  # stops that are sent at once
@@ -43,6 +43,10 @@ def window(runs: Sequence[Run], request: Request) -> Json:
         "step": stop,
         "serial": request.serial,
     }
+
+
+def window_text(*runs: Run, request: Request) -> str:
+    return as_text(window(runs, request))
 
 
 def _lane(run: Run, times: list[int], canvas: str) -> Json:

@@ -22,7 +22,7 @@ from visualizer.player.folders import PLAYER_SHEETS
 from visualizer.scene import race as racing
 from visualizer.scene.drawing.layout import USUAL
 from visualizer.scene.scene import Json, overview
-from visualizer.scene.window import WHOLE_RUN, Request, as_text, window_text
+from visualizer.scene.window import WHOLE_RUN, Request, window_text
 
 _PLAYER = "streamlit.js", *PLAYER_SHEETS
 _RACE = "race.js", "player.css", "stage.css", "race.css"
@@ -58,7 +58,8 @@ def race(scenarios: Sequence[Scenario], names: Sequence[str], stop: int, entry: 
             runs.append(BUDGET.run(scenario, beside=runs))
         identity = f"{hash(tuple(scenarios))}:{entry}"
         data = {"overview": racing.overview(runs, names), "options": {"entry": entry}}
-        _mount(_RACE, "race", identity, stop, runs, partial(_race_window, runs), data)
+        answer = partial(_drawn, racing.window_text, runs)
+        _mount(_RACE, "race", identity, stop, runs, answer, data)
 
 
 def _mount(
@@ -95,19 +96,15 @@ def _guess() -> str:
 
 def _window(run: Run, request: Request) -> str:
     if request.serial:
-        return _drawn(run, request)
+        return _drawn(window_text, [run], request)
     opening = _openings.get(run)
     if not opening or opening[0] != request:
-        opening = _openings[run] = request, _drawn(run, request)
+        opening = _openings[run] = request, _drawn(window_text, [run], request)
     return opening[1]
 
 
-def _race_window(runs: Sequence[Run], request: Request) -> str:
-    return as_text(racing.window(runs, request))
-
-
-def _drawn(run: Run, request: Request) -> str:
-    draw = partial(window_text, request=request)
+def _drawn(window: Callable[..., str], runs: Sequence[Run], request: Request) -> str:
+    draw = partial(window, request=request)
     # A few steps of a large run are drawn sooner than the second process could make that run.
-    is_long_job = request.ahead or len(run.trace) <= WHOLE_RUN
-    return SECOND_PROCESS.on_run(draw, run) if is_long_job else draw(run)
+    is_long_job = request.ahead or all(len(run.trace) <= WHOLE_RUN for run in runs)
+    return SECOND_PROCESS.on_runs(draw, *runs) if is_long_job else draw(*runs)
