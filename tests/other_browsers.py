@@ -49,21 +49,6 @@ class Tab:
         """Press Enter on a control. A click would miss one that the growing page has just moved."""
         self.until(lambda: self.find(selector, text).send_keys(typed + Keys.ENTER) is None)
 
-    def open_dialog(self, button):
-        """Press again if need be: a press just as the page opens has been lost in Firefox."""
-        again_at = 0
-
-        def is_open():
-            nonlocal again_at
-            if self.run(_FIND, "[role=dialog]", ""):
-                return True
-            if time.monotonic() > again_at:
-                self.enter("button", button)
-                again_at = time.monotonic() + 15
-            return False
-
-        self.until(is_open)
-
     def saved(self, pattern):
         """A download is an empty file until it is complete."""
         return self.until(lambda: [f for f in self.downloads.glob(pattern) if f.stat().st_size])[0]

@@ -62,10 +62,10 @@ def unused_by(answers: Iterable[Cost]) -> list[str]:
     return list(map(option_name, spare))
 
 
-def say_unused(names: list[str], label: Callable[[str], str] = str) -> str:
+def say_unused(names: list[str], label: Callable[[str], str] = str, by: str = "") -> str:
     """A sentence, or nothing if there are no such options."""
     advice = " Only the three-way join has a third table." * ("t-pages" in names)
-    return f"Given, but not used: {in_a_list([*map(label, names)])}.{advice}" if names else ""
+    return f"Given, but not used{by}: {in_a_list([*map(label, names)])}.{advice}" if names else ""
 
 
 def _remark(unused: list[str]) -> list[Line]:

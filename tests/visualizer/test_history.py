@@ -40,6 +40,33 @@ def choose(page, label, option):
     page.get_by_role("option", name=option).click()
 
 
+# Both happen in one tick, so Streamlit sends them as a single request, for the player's fragment.
+_ASK_AND_CLICK = """(control) => {
+  document.querySelector(".joinlab").parentElement.joinlab.player.cursor.want({ quiz: true });
+  control.click();
+}"""
+
+
+@pytest.mark.parametrize(
+    ("role", "name", "shows"),
+    [
+        ("button", "Share", "[role=dialog] code"),
+        ("button", "More", "[data-testid=stPopoverBody] input"),
+        ("link", "Cost", ".cost-heading"),
+        ("option", "Bring your tables", "[role=dialog] [data-testid=stFileUploader]"),
+        ("option", "Generated", ".headline:has-text('S has 40')"),
+    ],
+)
+def test_a_click_is_not_lost_when_the_player_asks_at_the_same_time(app, page, role, name, shows):
+    open_replay(page, app, "example=first-spill")
+    at_rest(page)
+    if role == "option":
+        page.get_by_role("combobox", name="Data").click()
+    page.get_by_role(role, name=name).first.evaluate(_ASK_AND_CLICK)
+    at_rest(page)
+    expect(page.locator(shows).first).to_be_visible()
+
+
 def test_back_between_every_pair_of_pages(app, page):
     open_replay(page, app, "example=first-spill&memory=5&step=16")
     page.keyboard.press("ArrowRight")

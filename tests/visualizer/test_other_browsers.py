@@ -108,7 +108,7 @@ def test_the_downloads(tab, app):
 
     tab.open(f"{app}/?example=first-spill&step=80")
     expect_step(tab, 80)
-    tab.open_dialog("Share")
+    tab.enter("button", "Share")
     tab.find("[role=dialog] code", "step=80")
     assert len(pd.read_csv(download("Result", "CSV"))) == 16
     assert 'fill="rgb(0,114,178)"' in download("This-frame", "SVG").read_text("utf-8")
@@ -119,6 +119,6 @@ def test_the_downloads(tab, app):
 
     tab.open(f"{app}/practice")
     tab.find(".reader input")
-    tab.open_dialog("Worksheet")
+    tab.enter("button", "Worksheet")
     tab.enter("button", "Save the sheet")
     assert "For practice only" in tab.saved("worksheet-*.html").read_text("utf-8")

@@ -168,6 +168,14 @@ def test_large_tables_stay_with_their_visitor(page, dialog, stranger):
     expect(timeline(stranger)).to_have_count(0)
 
 
+def test_new_tables_say_which_settings_they_clear(page, app):
+    page.goto(f"{app}/?example=first-spill&memory=5&hash=k+mod+3")
+    dialog = open_dialog(page)
+    upload(dialog, "R", "staff.csv", STAFF)
+    upload(dialog, "S", "depts.csv", DEPTS)
+    expect(dialog).to_contain_text("clear what you set for the old ones: hash “k mod 3”.")
+
+
 def test_names_and_cells_stay_text(page, app):
     markup = "<img src=/fetched>![](/fetched)"
     requests = []

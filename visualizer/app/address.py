@@ -27,7 +27,7 @@ from engine.algorithms.mine import FILE_VARIABLE, MINE
 from engine.common.options import link_parameters, option_name
 from engine.costs.books import BOOKS
 from engine.runs.scenario import Scenario
-from visualizer.app import progress
+from visualizer.app import progress, reruns
 
 Parameters = dict[str, str]
 
@@ -121,6 +121,7 @@ def change(changes: Mapping[str, object]) -> None:
 def go(to: Parameters, name: str | None = None) -> None:
     """One action, which may lead to another page. Outside a callback, call `st.rerun` next."""
     _held().act(name or page(), to)
+    reruns.want_page()
 
 
 def settle(on: Parameters, name: str | None = None) -> None:
@@ -190,9 +191,8 @@ def sync() -> None:
         "links": list(held.links.items()),
         "pages": PAGES,
     }
-    _component()(
-        key=_MOUNT, data=data, on_arrived_change=lambda: None, on_followed_change=lambda: None
-    )
+    report_to = dict.fromkeys(("on_arrived_change", "on_followed_change"), reruns.want_page)
+    _component()(key=_MOUNT, data=data, **report_to)
 
 
 def _news(report: dict[str, Any] | None, known: int) -> dict[str, Any] | None:

@@ -15,7 +15,7 @@ import streamlit as st
 
 from engine.common.errors import JoinlabError
 from engine.common.options import check_lengths
-from visualizer.app import address, garbage, progress, turns
+from visualizer.app import address, garbage, progress, reruns, turns
 from visualizer.app.address import PAGES
 from visualizer.app.insides import DeltaGenerator
 
@@ -30,6 +30,7 @@ def show_current_page() -> None:
     with st.container(key="unseen"):
         address.sync()
         progress.sync(is_needed=address.page() == "practice")
+    reruns.begin_page()
     with own_place(address.page(), PAGES, key="page"):
         _show(address.page())
 

@@ -14,7 +14,7 @@ from engine.runs.memory_budget import BUDGET, RunSource
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.runs.second_process import SECOND_PROCESS
-from visualizer.app import address
+from visualizer.app import address, reruns
 from visualizer.app.chrome import showing_errors
 from visualizer.app.player.mounting import component
 from visualizer.app.served import PLOTLY
@@ -71,9 +71,7 @@ def _mount(
     answer: Callable[[Request], str],
     data: Json,
 ) -> None:
-    # A request that follows Back at once can take the place of its rerun of the whole page.
-    if data["options"].get("entry", address.entry()) != address.entry():
-        st.rerun()
+    reruns.hand_over_if_wanted()
     asked = dict(st.session_state.get(key, {}).get("request") or {})
     # Another run will most likely be drawn as the last was, which saves the browser asking.
     canvas = st.session_state.get(f"{key}-canvas") or _guess()

@@ -9,7 +9,7 @@ from engine.files.links import fits_in_link, to_link
 from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from lessons.reading.loader import Lesson
-from visualizer.app import address
+from visualizer.app import address, reruns
 from visualizer.app.chrome import showing_errors
 from visualizer.app.player.mounting import component
 from visualizer.app.served import PLOTLY, serve
@@ -47,6 +47,7 @@ def host() -> _App:
 @st.fragment
 def mount(page: Json, lesson: Lesson | None = None, book: str = "") -> None:
     """A replay of a long run asks for its steps a window at a time, as on the Replay page."""
+    reruns.hand_over_if_wanted()
     windows = []
     with showing_errors():
         for asked in st.session_state.get(_KEY, {}).get("requests") or []:

@@ -11,7 +11,7 @@ from engine.common.errors import JoinlabError
 from engine.common.options import Options, link_parameters, option_name
 from engine.common.words import clipped
 from engine.costs.books import BOOKS
-from visualizer.app import address
+from visualizer.app import address, reruns
 from visualizer.app.chrome import plain, show_error
 
 Changes = Mapping[str, Any]  # None puts a setting back to its default
@@ -125,6 +125,7 @@ class Controls:
             self._change(changes)
         except JoinlabError as error:
             st.session_state[_REFUSAL] = error
+            reruns.want_page()
         else:
             if list(changes) == ["book"]:
                 address.remember_book()

@@ -100,4 +100,5 @@ def sizes_alone(size: SizesAlone) -> str:
 
 def _unused(names: list[str]) -> str:
     """The working's last line says this too, but with the command's names for the fields."""
-    return f"<p class='cost-unused'>{escape(say_unused(names, label_of))}</p>" if names else ""
+    sentence = say_unused(names, label_of, " in this working")  # the list beside it may use them
+    return f"<p class='cost-unused'>{escape(sentence)}</p>" if names else ""

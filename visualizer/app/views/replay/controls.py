@@ -9,6 +9,7 @@ from engine.algorithms.mine import MINE
 from engine.algorithms.operators import OPERATORS
 from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.scenario import Scenario
+from visualizer.app import reruns
 from visualizer.app.chrome import top_bar
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.views.replay import shown
@@ -33,6 +34,8 @@ def bar_for(scenario: Scenario) -> DeltaGenerator:
     bar = top_bar(f"{scenario.definition.title}, {scenario.memory:,} frames")
     with bar:
         _show_controls(scenario)
+    if reruns.was_pressed(BRING):
+        open_dialog(scenario)
     return bar
 
 
@@ -42,7 +45,7 @@ def _show_controls(scenario: Scenario) -> None:
     _algorithm_menu(fields, scenario)
     # bar.css writes "Memory:" and "frames" around the number.
     fields.number("memory", "Memory, in frames", label_visibility="collapsed")
-    more = st.popover("More", key="more", on_change="rerun")
+    more = st.popover("More", key="more", on_change=reruns.want_page)
     if more.open:  # its fields would be most of a rerun's work
         with more:
             show_more(fields, scenario)
@@ -68,7 +71,7 @@ def _algorithm_menu(fields: Controls, scenario: Scenario) -> None:
 def _data_menu(fields: Controls, scenario: Scenario) -> None:
     def changes(choice: str) -> Changes:
         if choice == BRING:
-            open_dialog(scenario)
+            reruns.note_press(BRING)
             return {}
         if choice == GENERATED:
             return {"inputs": None, "r_pages": 60, "s_pages": 40, "algorithm": scenario.algorithm}

@@ -17,6 +17,7 @@ from engine.runs.operator_examples import ALL_EXAMPLES
 from engine.runs.pushing import can_push
 from engine.runs.scenario import NO_KEY, Scenario
 from engine.tables.table import SIDES, listed_columns
+from visualizer.app import reruns
 from visualizer.app.chrome import plain, show_error
 from visualizer.app.views.replay import shown
 from visualizer.app.views.replay.own_code import with_code
@@ -229,6 +230,7 @@ def _predicate(fields: Controls, scenario: Scenario) -> None:
             shown.restore(changed, 0)
         except JoinlabError as error:  # on the page, this menu would cover the message
             st.session_state["where-refusal"] = error
+            reruns.want_page()
 
     bound = 50 if scenario.operator else f"S.{tables[1].columns[-1]}"
     with st.form("where", border=False, width=440):

@@ -19,6 +19,7 @@ from engine.student.child import Child
 from engine.student.machine.program import Program
 from engine.student.replay.attempt import SORT, is_plain
 from engine.student.replay.run import CodeScenario
+from visualizer.app import reruns
 
 LOOK_SECONDS = 0.5  # between looks at the file
 _JUST_SAVED = "code-just-saved"
@@ -55,6 +56,7 @@ def replay_when_saved(scenario: Scenario) -> None:
 
 @st.fragment(run_every=LOOK_SECONDS)
 def _watch(shown: tuple[int, int] | None) -> None:
+    reruns.hand_over_if_wanted()
     if _saved() != shown:
         st.session_state[_JUST_SAVED] = True
         st.rerun()

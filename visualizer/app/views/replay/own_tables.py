@@ -8,7 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from engine.common.errors import Ambiguous, JoinlabError
-from engine.common.words import counted
+from engine.common.options import link_parameters
+from engine.common.words import clipped, counted
 from engine.files.links import fits_in_link
 from engine.runs.layout import lay_out
 from engine.runs.operator_keys import operator_columns
@@ -35,6 +36,7 @@ SCENARIO_FILE = "Open a scenario"
 
 # New tables keep these options. The others describe the old tables, or were tuned to them.
 _CARRIED_OVER = ("algorithm", "memory", "how", "book", "build")
+_NAME_THE_DATA = ("inputs", "example", "on", "key_type", "r_pages", "s_pages", "r_rows", "s_rows")
 _ONE_TABLE = "For one table, first choose an algorithm such as External hash."
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 20, 30
 # Streamlit has no setting for toolbars. A grid's rows are still added and deleted without one.
@@ -137,9 +139,23 @@ def _keyed_scenario(current: Scenario, tables: list[Table]) -> tuple[Scenario, i
         else:  # an example's few frames would only bury a large table in passes
             options["memory"] = max(current.memory, Scenario.model_fields["memory"].default)
     scenario = _with_key_settled(Scenario(**options | {"inputs": tuple(tables)}))
+    if scenario and (cleared := _cleared(current, scenario)):
+        st.caption(plain(f"New tables clear what you set for the old ones: {cleared}."))
     if scenario and not fits_in_link(scenario):
         st.caption("These tables are too large for a link. To keep them, save a scenario file.")
     return (scenario, 0) if scenario else None
+
+
+def _cleared(before: Scenario, after: Scenario) -> str:
+    """The visitor's settings that do not carry over, each with the value that it had."""
+    lost = {
+        name: value
+        for name, value in before.given().items()
+        if name not in (*_CARRIED_OVER, *_NAME_THE_DATA) and value != getattr(after, name)
+    }
+    return ", ".join(
+        f"{name} “{clipped(text, 60)}”" for name, text in link_parameters(lost).items()
+    )
 
 
 def _is_mended(current: Scenario, tables: list[Table]) -> bool:

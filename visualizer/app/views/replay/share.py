@@ -19,6 +19,7 @@ from engine.runs.memory_budget import BUDGET
 from engine.runs.run import Run
 from engine.runs.scenario import Scenario
 from engine.tables.cells import cell_text
+from visualizer.app import reruns
 from visualizer.app.chrome import plain, showing_errors
 from visualizer.app.insides import DeltaGenerator
 from visualizer.app.player import saver
@@ -37,7 +38,8 @@ Job = Callable[[], None]
 
 
 def share_button(scenario: Scenario, step: int) -> None:
-    if st.button("Share", key="share"):
+    st.button("Share", key="share", on_click=reruns.note_press, args=("share",))
+    if reruns.was_pressed("share"):
         saver.forget_jobs()
         _dialog(scenario, step, f"share-{secrets.token_hex(4)}")
 
