@@ -47,13 +47,13 @@ def cut(values: NDArray[Any], lengths: Ints) -> list[NDArray[Any]]:
 def spread(lengths: Ints) -> tuple[Ints, Ints]:
     """For lengths [2, 0, 1], the owners [0, 0, 2] and the offsets [0, 1, 0]."""
     owner = np.repeat(np.arange(len(lengths)), lengths)
-    return owner, np.arange(len(owner)) - starts_of(lengths)[owner]
+    return owner, np.arange(len(owner)) - starts_of(lengths).take(owner)
 
 
 def stable_order(values: Ints, bound: int) -> Ints:
     """The stable sort order of values in range(bound), several times sooner than argsort."""
     if bound <= 1 << 16:  # numpy radix-sorts 8 and 16 bit integers
-        return np.argsort(values.astype(np.min_scalar_type(bound - 1)), kind="stable")
+        return values.astype(np.uint8 if bound <= 1 << 8 else np.uint16).argsort(kind="stable")
     shift = len(values).bit_length()
     if bound << shift >= 1 << 63:
         return np.argsort(values, kind="stable")
@@ -68,9 +68,10 @@ def stable_order(values: Ints, bound: int) -> Ints:
 def sorted_within(lengths: Ints, values: Ints) -> Ints:
     """The stable order that sorts each stretch of `values`, one of each length, by itself."""
     bound = int(values.max(initial=0)) + 1
+    order = np.empty(len(values), np.int64)
     # One at a time is the quicker way, since a stretch then stays in the processor's cache.
-    order = np.concatenate([NOTHING, *(stable_order(own, bound) for own in cut(values, lengths))])
-    order += starts_of(lengths).repeat(lengths)
+    for start, end in pairwise([0, *lengths.cumsum().tolist()]):
+        np.add(stable_order(values[start:end], bound), start, out=order[start:end])
     return order
 
 

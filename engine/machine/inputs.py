@@ -69,8 +69,10 @@ class Inputs:
 
         def in_order(rows: Ints) -> Ints | None:
             places = self.key_order[side].take(rows)
+            if (places[1:] >= places[:-1]).all():
+                return places
             nulls_last = np.where(places < 2, places + self.keys.distinct + 2, places)
-            return next((p for p in (places, nulls_last) if (p[1:] >= p[:-1]).all()), None)
+            return nulls_last if (nulls_last[1:] >= nulls_last[:-1]).all() else None
 
         rows = self.files[side].rows if rows is None else rows
         # The first few rows are enough to show that most inputs are not sorted.

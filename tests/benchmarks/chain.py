@@ -1,4 +1,4 @@
-"""The 11-million-row graph path, traced, beside an untraced hash join on dicts and tuples.
+"""The 11-million-row graph path, traced, beside untraced joins on Python's tuples.
 
 Each measurement has a process of its own, so that its peak memory is its own too.
 """
@@ -8,7 +8,10 @@ import sys
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from itertools import groupby
+from math import inf
 from multiprocessing import get_context
+from operator import itemgetter
 from statistics import median
 
 from engine.plans.examples import SOCIAL_PATH, social_graph
@@ -17,6 +20,7 @@ from tests.benchmarks.harness import table
 
 REPEATS = 3
 PLAIN = "Python dicts and tuples, untraced"
+PLAIN_SORTING = "Python sort-merge, untraced"
 TRACED = {
     "Grace hash": {},
     "Grace hash, and every result row built": {"rows": True},
@@ -37,6 +41,24 @@ def plain_path(first, *others):
     return paths
 
 
+def plain_sorting_path(first, *others):
+    paths, last = first, itemgetter(-1)
+    for edges in others:
+        groups = groupby(sorted(edges, key=itemgetter(0)), itemgetter(0))
+        joined, subject, ends = [], -1, []
+        for key, with_key in groupby(sorted(paths, key=last), last):
+            while subject < key:
+                subject, group = next(groups, (inf, ()))
+                ends = [edge[1:] for edge in group]
+            if subject == key:
+                joined += [path + end for path in with_key for end in ends]
+        paths = joined
+    return paths
+
+
+UNTRACED = {PLAIN: plain_path, PLAIN_SORTING: plain_sorting_path}
+
+
 def traced_path(graph, rows=False, **options):
     joined = chain(graph, path=SOCIAL_PATH, memory=32, **options)
     return len(joined.result) if rows else joined.result_rows
@@ -48,8 +70,8 @@ def measure(name):
     edges = [list(map(tuple, pairs.tolist())) for pairs in graph.edges.values()]
     chain(example="small-graph")  # so that no import is timed
     start = time.perf_counter()
-    if name == PLAIN:
-        paths = plain_path(*edges)  # held, so that freeing it is not timed
+    if name in UNTRACED:
+        paths = UNTRACED[name](*edges)  # held, so that freeing it is not timed
         rows = len(paths)
     else:
         rows = traced_path(graph, **TRACED[name])
@@ -60,7 +82,7 @@ def measure(name):
 
 def figures():
     plain = None
-    for name in (PLAIN, *TRACED):
+    for name in (*UNTRACED, *TRACED):
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rows, seconds, peaks = zip(*pool.map(measure, [name] * REPEATS), strict=True)
         plain = plain or (rows[0], median(seconds))

@@ -35,16 +35,20 @@ class Merger:
         self._starts = starts_of(lengths)
         group, nth = np.divmod(np.arange(len(sorted_runs)), fan_in)  # of each run
         self.sizes = np.bincount(group, lengths).astype(np.int64)  # each group's rows
-        order = sorted_within(self.sizes, places) if len(lengths) > 1 else np.arange(len(places))
-        # For each position: where its row is among the runs' rows, laid end to end.
-        self._stored_at, self._stored_places = order, places
-        position = np.empty(len(places), np.int32)
-        position[self._stored_at] = np.arange(len(places), dtype=np.int32)
-        stored = np.concatenate([np.empty(0, np.int32), *(file.rows for file in sorted_runs)])
-        self.rows: Ints = stored.take(self._stored_at)
         leaves = min(fan_in, len(sorted_runs))
-        leaf = leaf_number(group, nth, leaves).repeat(lengths).take(self._stored_at)
-        self.tournament = Tournament(side, self.rows, leaf, leaves)
+        rows = np.concatenate([np.empty(0, np.int32), *(file.rows for file in sorted_runs)])
+        leaf = leaf_number(group, nth, leaves).repeat(lengths)
+        # With the runs' rows laid end to end: where each position's row is, and the reverse.
+        order: Ints = np.arange(len(places), dtype=np.int32)
+        position = order
+        if len(sorted_runs) > 1:
+            in_turn, order = order, sorted_within(self.sizes, places)
+            position = np.empty_like(in_turn)
+            position[order] = in_turn
+            rows, leaf = rows.take(order), leaf.take(order)
+        self._stored_at, self._stored_places = order, places
+        self.rows: Ints = rows
+        self.tournament = Tournament(side, rows, leaf, leaves)
 
         # A run's next pages are read as soon as the last row of those before them is taken.
         source, page = spread(np.array([file.stored.pages for file in sorted_runs], np.int64))
@@ -110,6 +114,9 @@ class Merger:
 def _never_falling(places: Ints, lengths: Ints) -> Ints:
     """A cursor only moves forward. So if a row is out of order in its run, a merge takes it along
     with the largest key that the run has shown so far."""
+    [falls] = (places[1:] < places[:-1]).nonzero()
+    if np.isin(falls + 1, starts_of(lengths)).all():  # only from one run to the next
+        return places
     highest = np.empty_like(places)
     for run, own in zip(cut(places, lengths), cut(highest, lengths), strict=True):
         np.maximum.accumulate(run, out=own)
