@@ -16,7 +16,13 @@ from tests.browser import JOINLAB, chromium, serve
 
 ROUNDS = int(os.environ.get("OPENING_ROUNDS", "3"))
 LATER_VISITORS, IDLE_SECONDS = 2, 5
-BARE = "A bare Streamlit page"
+BARE, CONTROLS, ONE_CHART = "A bare Streamlit page", "… with three controls", "… with one chart"
+# Plain Streamlit pages. The goals are set by the first, and the others show what its parts take.
+SCRIPTS = {
+    BARE: "st.write('Hello')",
+    CONTROLS: "st.selectbox('a', [1]); st.number_input('b'); st.button('c')",
+    ONE_CHART: "st.plotly_chart({'data': [{'type': 'bar', 'y': [1, 2, 3]}]})",
+}
 
 
 def found(selector):
@@ -28,6 +34,8 @@ WHOLE_CHART = f"{CHART} && {found('.finding')}"
 # Each page's address, a script that is true once its content shows, and its goal in bare pages.
 PAGES = {
     BARE: ("", found("[data-testid=stMarkdown] p"), 1.0),
+    CONTROLS: ("", "document.querySelectorAll('input, .stButton button').length === 3", ""),
+    ONE_CHART: ("", found(".js-plotly-plot .point"), ""),
     "Replay, its stage": ("", STAGE, 1.5),
     "Replay, its plots": ("", PLOTS, 1.5),
     "Cost": ("cost", found(".cost-working"), 1.5),
@@ -56,12 +64,13 @@ def one_round(browser, command, path, done):
 
 def main():
     wanted = os.environ.get("OPENING_PAGES", "")
-    rounds = {name: [] for name in PAGES if name == BARE or wanted in name}
+    rounds = {name: [] for name in PAGES if name in SCRIPTS or wanted in name}
     with chromium() as browser, TemporaryDirectory() as folder:
-        (script := Path(folder, "bare.py")).write_text("import streamlit as st\nst.write('Hello')")
+        script = Path(folder, "plain.py")
         for _ in range(ROUNDS):  # the pages take turns, so that a busy minute slows them all
             for name, times in rounds.items():
-                command = streamlit_run(script) if name == BARE else JOINLAB
+                script.write_text(f"import streamlit as st\n{SCRIPTS.get(name, '')}")
+                command = streamlit_run(script) if name in SCRIPTS else JOINLAB
                 times.append(one_round(browser, command, *PAGES[name][:2]))
     medians = {name: [*map(median, zip(*times, strict=True))] for name, times in rounds.items()}
 

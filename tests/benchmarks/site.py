@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 from lessons.course import BUILT_IN, read_course
@@ -54,14 +55,16 @@ def opening(browser, address):
 def marking(browser, address):
     with visitor(browser) as page:
         page.goto(address, wait_until="networkidle")
+        dice = Random(0)
 
         def timed(wrong):
             page.get_by_label("Your answer").first.fill(str(wrong))
-            page.wait_for_timeout(500)
+            # A fixed pause could fall in step with the caret's blink, which keeps a frame busy.
+            page.wait_for_timeout(dice.uniform(200, 1200))
             told = f"document.querySelector('.feedback')?.textContent.includes('Not {wrong}.')"
             return input_to_paint(page, lambda: page.keyboard.press("Enter"), told)
 
-        return statistics.median(map(timed, range(900, 915)))
+        return statistics.median(map(timed, range(900, 925)))
 
 
 def main():
