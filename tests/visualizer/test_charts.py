@@ -7,7 +7,7 @@ from itertools import product
 import plotly.graph_objects as go
 import pytest
 
-from engine.algorithms import ALGORITHMS
+from engine.algorithms import ALGORITHMS, BASIC
 from engine.files.links import from_link, to_link
 from engine.machine.hashing import HASH_NAMES
 from engine.runs.run import execute
@@ -244,3 +244,14 @@ def test_plotly_js_knows_every_attribute_and_value(plotly, name, screen):
     faults = plotly.evaluate("({ data, layout }) => Plotly.validate(data, layout) ?? []", drawn)
     # A setting may go unused, such as the font of tick labels that are hidden.
     assert [fault["msg"] for fault in faults if fault["code"] != "unused"] == []
+
+
+@pytest.mark.parametrize("memory", [10, 20, 30, 102])
+def test_a_bar_has_an_arrow_only_if_it_runs_off_the_panel(memory):
+    scenario = Scenario(r_pages=1000, s_pages=500, rows_per_page=10, memory=memory)
+    points = [measure(scenario.changed(algorithm=name)) for name in BASIC]
+    chart = algorithms.side_by_side(points)
+    edge = chart.layout[chart.panels[0].x]["range"][1]
+    totals = [text for trace in chart.traces for text in trace.get("text", ()) if "→" in text]
+    cut = [f"{point.io:,} → " for point in points if point.io >= edge]
+    assert cut and sorted(text for text in totals if "formula" not in text) == sorted(cut)

@@ -14,7 +14,7 @@ from visualizer.scene.state.colours import colour, faded
 # A nested loop can cost a thousand times the best. Its bar is cut, so that the others have room.
 LONGEST_BAR = 4
 EDGE = 1.16  # of the panel, in longest whole bars
-LETTERS_ACROSS = 81  # of a phase's name, in the whole width of the I/O panel
+LETTERS_ACROSS = 69  # of a phase's name, in the whole width of the I/O panel
 
 
 class _Piece(NamedTuple):
@@ -42,6 +42,9 @@ def side_by_side(points: Sequence[Point]) -> Chart:
 def _io_by_phase(chart: Chart, points: Sequence[Point]) -> None:
     figures = [io for point in points for io in (point.io, point.formula_io)]
     longest = max(io for io in figures if io <= LONGEST_BAR * points[0].io) or 1
+    for io in sorted(figures):  # a bar that would end inside the panel is not one to cut
+        if longest < io < longest * EDGE:
+            longest = io
     names = row_axis([point.title for point in points], tickfont={"size": 15})
     pages = axis("pages read and written", range=[0, longest * EDGE])
     chart.panel(1, pages, names, "<b>Measured I/O, by phase</b>", across=(0, 0.56))
@@ -79,7 +82,8 @@ def _phases(chart: Chart, points: Sequence[Point], longest: int) -> None:
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
-        textfont={"size": 12},
+        constraintext="none",  # `_fitted` has seen to it that they fit
+        textfont={"size": 14},
     )
 
 
@@ -99,9 +103,9 @@ def _fitted(piece: _Piece, longest: int) -> str:
     """A phase's name on one line or on two, if it fits in its piece and clears the bar's total."""
     letters = LETTERS_ACROSS * piece.width / longest
     end, total, side = _total(piece.point, longest)
-    if side == "middle left":  # the total lies on the bar, in letters that are a third wider
+    if side == "middle left":  # the total lies on the bar, in letters that are a seventh wider
         to_end = LETTERS_ACROSS * (end - piece.start - piece.width / 2) / longest
-        letters = min(letters, 2 * (to_end - len(total) * 4 / 3))
+        letters = min(letters, 2 * (to_end - len(total) * 8 / 7))
     lines = textwrap.wrap(piece.name, max(int(letters), 1), break_long_words=False)
     return "<br>".join(lines) if len(lines) <= 2 and max(map(len, lines)) <= letters else ""
 

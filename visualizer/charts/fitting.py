@@ -144,7 +144,7 @@ def _narrow_trace(trace: Json, layout: Json) -> Json:
         changes["textfont"] = trace["textfont"] | {"size": min(trace["textfont"]["size"], 13)}
     if trace.get("marker", {}).get("symbol", "line-ns") != "line-ns":
         changes["marker"] = trace["marker"] | {"size": 0.7 * trace["marker"]["size"]}
-    if trace.get("textposition") == "inside":  # Plotly would shrink these until they fit
+    if trace.get("textposition") == "inside":  # the bars are shorter here
         low, high = layout[trace["xaxis"].replace("x", "xaxis")]["range"]
         changes["text"] = [
             _first_lines(text, PANEL_LETTERS * width / (high - low))

@@ -140,7 +140,7 @@ def _keyed_scenario(current: Scenario, tables: list[Table]) -> tuple[Scenario, i
             options["memory"] = max(current.memory, Scenario.model_fields["memory"].default)
     scenario = _with_key_settled(Scenario(**options | {"inputs": tuple(tables)}))
     if scenario and (cleared := _cleared(current, scenario)):
-        st.caption(plain(f"New tables clear what you set for the old ones: {cleared}."))
+        st.text(f"New tables clear what you set for the old ones: {cleared}.")
     if scenario and not fits_in_link(scenario):
         st.caption("These tables are too large for a link. To keep them, save a scenario file.")
     return (scenario, 0) if scenario else None
