@@ -1,5 +1,6 @@
 """A setting in force is visible and can be cleared, or it does not apply."""
 
+import gc
 import re
 import sys
 
@@ -140,3 +141,29 @@ def test_more_lists_what_none_of_its_fields_shows(app, page):
     expect(page.locator(".st-key-also-set button")).to_have_count(1)
     page.get_by_role("button", name="key-step: 4").click()
     expect(page).not_to_have_url(re.compile("key-step"))
+
+
+def test_a_session_lets_go_of_the_scenarios_that_it_has_left():
+    def script():
+        import weakref
+
+        import streamlit as st
+
+        from engine.runs.scenario import Scenario
+        from visualizer.app.views.study.drawing import draw
+        from visualizer.app.views.widgets import Controls
+        from visualizer.charts.chart import Chart, Target
+
+        shown = st.session_state.setdefault("shown", [])
+        scenario = Scenario(memory=5 + len(shown))
+        shown.append(weakref.ref(scenario))
+        Controls(lambda name: getattr(scenario, name)).number("memory", "Memory")
+        chart = Chart("One mark")
+        chart.targets, chart.target_texts = [Target(scenario)], ["a mark"]
+        draw(chart, jobs_left=len(shown))
+
+    app = AppTest.from_function(script, default_timeout=90)
+    for _ in range(10):
+        assert not app.run().exception
+    gc.collect()
+    assert [scenario() for scenario in app.session_state["shown"][:5]] == [None] * 5

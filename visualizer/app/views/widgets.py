@@ -23,7 +23,7 @@ EXCHANGES = {
     "shared": "Share one table",
 }
 SKEWED_SIDES = {"left": "R", "right": "S", "both": "Both"}
-_REFUSAL = "refused-change"
+_REFUSAL, _TAKERS = "refused-change", "control-takers"
 
 
 @dataclass
@@ -151,14 +151,26 @@ class Controls:
             st.session_state[key] = value
         held.value, held.wording, held.was_used = value, wording, False
 
-        def entered() -> None:
-            new = st.session_state.get(key, held.value)
-            if new != held.value and page == address.page() and (among is None or new in among):
+        def take(new: Any) -> bool:
+            if is_offered := among is None or new in among:
                 self.apply(changes(new))
-                held.value, held.was_used = new, True
+            return is_offered
 
+        st.session_state.setdefault(_TAKERS, {})[page, name] = take
+        entered = partial(_entered, page, name, key, held)
         address.watch(name, entered)
         return value, {**look, "key": key, "on_change": entered}
+
+
+def _entered(page: str, name: str, key: str, held: _Widget) -> None:
+    """Hand a widget's new value to the control that is now in its place.
+
+    Streamlit keeps each widget's callback until the visitor leaves. So this one looks the control
+    up: to hold it would keep every scenario that was ever shown, with its tables.
+    """
+    new = st.session_state.get(key, held.value)
+    if new != held.value and page == address.page() and st.session_state[_TAKERS][page, name](new):
+        held.value, held.was_used = new, True
 
 
 def show_refusal() -> None:

@@ -1,6 +1,7 @@
 """The dialog that takes a visitor's tables: statistics in a grid or a file, rows, or triples."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -43,7 +44,7 @@ class _Draft:
 
     grid: list[dict[str, str]]
     tables: dict[str, Table]  # those in use, which an upload adds to
-    files: list[UploadedTable] = field(default_factory=list)
+    files: dict[str, UploadedTable] = field(default_factory=dict)  # by their ids
     graph: tuple[str, Graph] | None = None
     key: str = field(default_factory=lambda: uuid4().hex)  # a new key empties the widgets
 
@@ -51,6 +52,7 @@ class _Draft:
 def tables_button(posed: Posed) -> None:
     if st.button("Change tables", width="stretch"):
         is_own = not (posed.source.example or isinstance(posed.data, Graph))
+        _drop_draft()
         st.session_state["plans-draft"] = _Draft(
             grid_rows(posed.catalog), dict(posed.tables) if is_own else {}
         )
@@ -73,8 +75,16 @@ def _dialog() -> None:
         data = {"statistics": _statistics, "tables": _tables, "triples": _triples}[kind](draft)
         if data:
             held.use_tables(data, posed)
-            del st.session_state["plans-draft"]
+            _drop_draft()
             st.rerun()
+
+
+def _drop_draft() -> None:
+    """It is emptied too: Streamlit keeps the callbacks that hold it until the visitor leaves."""
+    if draft := st.session_state.pop("plans-draft", None):
+        draft.tables.clear()
+        draft.files.clear()
+        draft.graph = None
 
 
 def _use_button(is_ready: object = True) -> bool:
@@ -122,27 +132,22 @@ def _fill(draft: _Draft, rows: list[dict[str, str]]) -> None:
 
 
 def _tables(draft: _Draft) -> Data | None:
-    key = f"plans-files-{draft.key}-{'-'.join(file.id for file in draft.files)}"
+    key = f"plans-files-{draft.key}-{'-'.join(draft.files)}"
 
     def take() -> None:
         """The list of files is kept here, as the uploader forgets its own."""
-        draft.files += [
-            UploadedTable(f.getvalue(), f.name, f.file_id) for f in st.session_state[key]
-        ]
+        for file in st.session_state[key]:
+            draft.files[file.file_id] = UploadedTable(file.getvalue(), file.name, file.file_id)
         draft.key = uuid4().hex
 
     label = "Add CSV, TSV, xlsx or Parquet files. Each table is named after its file."
     st.file_uploader(label, accept_multiple_files=True, key=key, on_change=take)
     tables, is_settled = dict(draft.tables), True
     for name, table in draft.tables.items():
-        _listed(f"{name}: {counted(len(table), 'row')}", name, draft.tables.pop, name)
-    for file in draft.files:
-        _listed(
-            file.name + " replaces its namesake" * (file.name.rpartition(".")[0] in tables),
-            file.id,
-            draft.files.remove,
-            file,
-        )
+        _listed(f"{name}: {counted(len(table), 'row')}", name, draft.tables)
+    for file in draft.files.values():
+        replaces = file.name.rpartition(".")[0] in tables
+        _listed(file.name + " replaces its namesake" * replaces, file.id, draft.files)
         try:
             loaded, settled = read_asking(file.read, file.id)
         except JoinlabError as error:
@@ -156,12 +161,11 @@ def _tables(draft: _Draft) -> Data | None:
     return tables if _use_button(tables and is_settled) else None
 
 
-def _listed(text: str, key: str, remove: Any, item: object) -> None:
+def _listed(text: str, key: str, among: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.text(text)
-        st.button(
-            "Remove", key=f"plans-remove-{key}", type="tertiary", on_click=remove, args=(item,)
-        )
+        remove = partial(among.pop, key, None)
+        st.button("Remove", key=f"plans-remove-{key}", type="tertiary", on_click=remove)
 
 
 def _triples(draft: _Draft) -> Data | None:

@@ -8,6 +8,7 @@ from time import monotonic
 from typing import TypeVar
 
 import streamlit as st
+from cachetools import LRUCache
 
 from engine.common.errors import JoinlabError
 from engine.runs.scenario import Scenario
@@ -27,18 +28,16 @@ Result = TypeVar("Result")
 # browser would still be drawing a part when the whole arrived.
 FEW_JOBS, FIRST_OF_FEW, FIRST_OF_MANY = 30, 0.25, 0.06
 NEXT_DRAWING, NEXT_PROGRESS = 0.8, 0.1  # seconds between later drawings, and moves of the bar
+_TARGETS = "chart-targets"
+_CLICKABLE = 3  # of the latest drawings, since a click may arrive after the next one was sent
 
 
 def draw(chart: Chart, jobs_left: int = 0) -> None:
     """A sweep draws several times in one rerun. `jobs_left` gives each drawing its own key."""
     key = f"chart-{jobs_left}"
-
-    def clicked() -> None:
-        if (mark := st.session_state[key].get("clicked")) in range(len(chart.targets)):
-            _open(chart.targets[mark])
-
+    st.session_state.setdefault(_TARGETS, LRUCache(_CLICKABLE))[key] = chart.targets
     data = {"figure": figure_json(chart, screen()), "title": chart.title, "plotly": PLOTLY}
-    component("chart.js", "chart.css")(key=key, data=data, on_clicked_change=clicked)
+    component("chart.js", "chart.css")(key=key, data=data, on_clicked_change=partial(_clicked, key))
     if chart.targets and not jobs_left:
         _list_marks(chart)
 
@@ -103,6 +102,13 @@ def _list_marks(chart: Chart) -> None:
         _open(marks.get(st.session_state["chart-marks"]))
 
     st.selectbox("Replay a point of the chart", marks, None, key="chart-marks", on_change=chosen)
+
+
+def _clicked(key: str) -> None:
+    """Streamlit keeps each drawing's callback until the visitor leaves, so it holds no chart."""
+    targets = st.session_state[_TARGETS].get(key, ())
+    if (mark := st.session_state[key].get("clicked")) in range(len(targets)):
+        _open(targets[mark])
 
 
 def _open(target: Target | None) -> None:
