@@ -158,6 +158,31 @@ def test_each_clicked_mark_opens_at_its_own_step(app, page):
     assert len(steps) == 2
 
 
+# Run in the page, since the click is lost only within tens of milliseconds of a move.
+MOVE_AND_CLICK = """async (mark) => {
+  const { x, y, width, height } = mark.getBoundingClientRect();
+  async function fire(type, aside, pause) {
+    const at = { clientX: x + width / 2 + aside, clientY: y + height / 2, bubbles: true };
+    document.elementFromPoint(at.clientX, at.clientY).dispatchEvent(new MouseEvent(type, at));
+    if (pause) await new Promise((done) => setTimeout(done, pause));
+  }
+  await fire("mousemove", 1, 0);
+  await fire("mousemove", 0, 0);
+  await fire("mousedown", 0, 70);
+  await fire("mouseup", 0, 0);
+}"""
+
+
+def test_a_mark_opens_when_clicked_just_as_the_pointer_stops(app, page):
+    page.goto(f"{app}/skew?view=splits")
+    settled(page)
+    before = entries(page)
+    page.locator(".barlayer .point").first.evaluate(MOVE_AND_CLICK)
+    at_rest(page)
+    expect(page.get_by_role("slider", name="Step")).to_be_visible()
+    assert entries(page) == before + 1
+
+
 @pytest.mark.parametrize("pause", [0, 170])  # between keys: replies land at other moments
 def test_typing_on_a_slow_network(distant, page, pause):
     page.goto(f"{distant}/cost")

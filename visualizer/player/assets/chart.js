@@ -2,6 +2,27 @@
 import { element } from "./dom.js";
 import { startPlotly } from "./library.js";
 
+// Plotly reports no click if the pointer was still moving just before a quick press.
+// Such a click goes to the mark whose label was showing at the press.
+function onMarkClick(chart, tell) {
+  let hovered, pressed;
+  function open(point) {
+    pressed = null;
+    if (point?.customdata) tell(point.customdata[0]);
+  }
+  const listeners = {
+    plotly_hover: ({ points }) => (hovered = points[0]),
+    plotly_unhover: () => (hovered = null),
+    plotly_click: ({ points }) => open(points[0]),
+  };
+  for (const [name, listener] of Object.entries(listeners)) {
+    chart.removeAllListeners(name);
+    chart.on(name, listener);
+  }
+  chart.onmousedown = () => (pressed = hovered);
+  chart.onclick = () => open(pressed);
+}
+
 export async function render({ data, parentElement: host, setTriggerValue }) {
   const kept = Object.assign((host.joinlab ??= {}), { setTriggerValue });
   if (kept.figure === data.figure) return;
@@ -17,8 +38,7 @@ export async function render({ data, parentElement: host, setTriggerValue }) {
     figure.layout.width = kept.width = chart.clientWidth;
     figure.layout.font.family = getComputedStyle(chart).fontFamily;
     Plotly.react(chart, figure);
-    chart.removeAllListeners("plotly_click");
-    chart.on("plotly_click", ({ points: [{ customdata }] }) => customdata && kept.setTriggerValue("clicked", customdata[0]));
+    onMarkClick(chart, (mark) => kept.setTriggerValue("clicked", mark));
   }
 
   draw();
