@@ -34,8 +34,8 @@ CHANGES = [
     ("compare?view=size", MEMORY, range(70, 77), "in {} frames"),
     ("compare?view=map", R_PAGES, range(911, 918), "R has {} pages"),
     ("skew", MEMORY, range(23, 30), "fits in memory: {less_two} pages"),
-    ("skew?view=cost", MEMORY, range(30, 37), "M = {}<"),
-    ("skew?view=remedies", MEMORY, range(37, 44), "M = {}<"),
+    ("skew?view=cost", MEMORY, range(30, 37), ", {} frames<"),
+    ("skew?view=remedies", MEMORY, range(37, 44), ", {} frames<"),
 ]
 IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
 
