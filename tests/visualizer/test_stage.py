@@ -122,3 +122,14 @@ def test_the_headline_is_true_of_the_run(options, problem):
 def test_a_run_of_hundreds_of_phases_has_a_few_to_click():
     chapters = overview(engine.join(example="textbook"))["chapters"]
     assert [name for _, name, _ in chapters] == ["Partition S", "Partition R", "Join each pair"]
+
+
+def test_large_partitions_show_their_pages_as_small_ones_do():
+    run = execute(Scenario(r_pages=200, s_pages=240, memory=20, skew=1.0))
+    events = run.trace.to_frame()
+    step = int(events.index[events.phase == "Partition S"][-1]) + 1
+    writes = events[:step].query("action in ('spill', 'flush')")
+    pages = sorted(writes.file.astype(str).value_counts())
+    labels = texts(shape for shape in shapes_at(run, step) if shape.style == "count")
+    assert pages[0] < 10 < pages[-1]
+    assert sorted(int(label.split()[0]) for label in labels) == pages

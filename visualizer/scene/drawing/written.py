@@ -219,6 +219,13 @@ class WrittenView(DiskView):
             shapes.append(outline(cell, hover=f"{file.name}{more}: {count}"))
             tone = state.labels.tone(file) if size == 1 else "plain"
             shapes += level(cell, pages / fullest, tone + " done" * (file.retired <= state.section))
-            if pages and cell.width > width_of(count) + 6 and cell.height > 16:
-                shapes.append(text(count, *cell.centre, "count"))  # a bare number would be a key
+            if pages and cell.height > 16 and (label := _pages_label(pages, fullest, cell.width)):
+                shapes.append(text(label, *cell.centre, "count"))
         return shapes
+
+
+def _pages_label(pages: int, fullest: int, width: float) -> str:
+    """In words that the fullest cell has room for, or none. A bare number would be a key."""
+    if width > width_of(counted(fullest, "page")) + 6:
+        return counted(pages, "page")
+    return f"{pages:,} p." if width > width_of(f"{fullest:,} p.") + 6 else ""
